@@ -1,0 +1,21 @@
+cdef struct Block:
+    Block* previous
+    Block* next
+    size_t size
+    size_t padding  # keeps what follows the header aligned
+
+
+cdef class Arena:
+    # Owns C memory and frees all of it with itself. One thread uses it at a time.
+    cdef Block* newest
+    cdef size_t used
+    cdef size_t limit  # in bytes; 0 for none. Passing it raises MemoryError.
+
+    # Zeroed memory.
+    cdef void* take(self, size_t size) except NULL nogil
+    # Makes the pointer at `slot` (NULL at first) hold at least `size` bytes, keeping its content.
+    cdef int reserve(self, void* slot, size_t size) except -1 nogil
+
+
+cdef inline size_t capacity_of(const void* memory) noexcept nogil:
+    return 0 if memory == NULL else (<const Block*> memory - 1).size

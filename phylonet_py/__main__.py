@@ -1,0 +1,3 @@
+from phylonet_py.cli.main import main
+
+raise SystemExit(main())

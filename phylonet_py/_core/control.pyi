@@ -1,0 +1,4 @@
+class Control:
+    cancelled: bool
+    networks: int
+    def cancel(self) -> None: ...

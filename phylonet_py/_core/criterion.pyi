@@ -1,0 +1,3 @@
+class Criterion:
+    species_count: int
+    def twin(self) -> Criterion: ...

@@ -1,0 +1,58 @@
+"""phylonet-py FILE: runs a PhyloNet file."""
+
+import argparse
+import sys
+
+from phylonet_py import __version__
+from phylonet_py.cli.main import SUBCOMMANDS
+from phylonet_py.cli.options import (
+    add_gene_tree_options,
+    add_search_options,
+    non_negative,
+    rooting_from,
+)
+from phylonet_py.cli.progress import progress_display
+
+
+def run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="phylonet-py",
+        description="Runs a PhyloNet NEXUS file, as `java -jar PhyloNet.jar FILE` does.",
+        epilog=f"Other commands, each with its own --help: {', '.join(SUBCOMMANDS)}.",
+    )
+    parser.add_argument("file", help="a NEXUS file with a PHYLONET block; may be gzipped")
+    parser.add_argument(
+        "tolerance",
+        nargs="?",
+        type=non_negative,
+        default=0.001,
+        help="how far a node's inheritance probabilities may sum from 1 (default: 0.001)",
+    )
+    parser.add_argument("seed", nargs="?", type=int, help="for commands without -rs")
+    add_gene_tree_options(parser)
+    add_search_options(parser)
+    parser.add_argument("--version", action="version", version=f"phylonet-py {__version__}")
+    options = parser.parse_intermixed_args(arguments)
+
+    from phylonet_py.commands.runner import run_script
+    from phylonet_py.commands.script import Script, ScriptOptions
+    from phylonet_py.commands.session import Session
+
+    with progress_display() as display:
+
+        def write(text: str) -> None:
+            display.close()
+            sys.stdout.buffer.write(text.encode())
+            sys.stdout.buffer.flush()
+
+        session = Session(write, display, options.time_limit)
+        script_options = ScriptOptions(
+            options.tolerance,
+            options.seed,
+            rooting_from(options),
+            options.support_value,
+            options.normalize_alleles,
+            options.search,
+        )
+        run_script(Script(options.file, script_options), session)
+    return 0

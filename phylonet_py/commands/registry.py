@@ -1,0 +1,20 @@
+"""Every command name that PhyloNet knows."""
+
+from importlib import import_module
+
+from phylonet_py.commands.call import Command
+from phylonet_py.errors import InputError, did_you_mean
+
+# Each is the COMMAND of the module of its name in lower case.
+SUPPORTED = ["CalGTProb", "InferNetwork_MPL", "InferNetwork_ML"]
+
+UNSUPPORTED = ["InferNetwork_ML_Bootstrap", "InferNetwork_ML_CV", "Infer_ST_Bootstrap", "Infer_ST_DV", "Infer_ST_GLASS", "Infer_ST_MC", "Infer_ST_MDC_Time", "GenST", "GenCPLEX", "MCMC_GT", "InferNetwork_MP_Allopp", "InferNetwork_NCM", "InferNetwork_Clustering", "InferNetwork_ParentalTrees", "ExploreHypothesis_GibbsSampling", "SearchBranchLengthsMaxGTProb", "RIATAHGT", "NetMerger", "MCMC_SEQ", "MLE_SEQ", "SN_SEQ", "MCMC_BiMarkers", "MLE_BiMarkers", "HmmCommand", "VI_coalHMM", "SimBiMarkersinNetwork", "SimSeqInNetwork", "SummarizeMCMCResults", "SummarizeMLResults", "SummarizeNetworks", "CalIntroRate", "CompareCommonTopologies", "BranchLengthHybridProbAccumDiff", "CountCoal", "DeepCoalCount_AlloppNet", "LCA", "MAST", "MAST_AK", "NNInterchange", "SPRegraft", "TBReconnection", "ToCardonaENewick", "AssertReticulationNodeCount", "AssertTaxaCount", "PaperSupplementary", "Test_NCM"]
+
+
+def find_command(name: str) -> Command:
+    if name.lower() in map(str.lower, SUPPORTED):
+        command: Command = import_module(f"phylonet_py.commands.{name.lower()}").COMMAND
+        return command
+    if name.lower() in map(str.lower, UNSUPPORTED):
+        raise InputError(f"The PhyloNet command {name} is not supported by phylonet-py.")
+    raise InputError(f"Unknown command name '{name}'.{did_you_mean(name, SUPPORTED)}")

@@ -1,0 +1,43 @@
+"""Rich Newick as PhyloNet writes it."""
+
+import re
+
+from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.network import Edge, Network
+
+_PLAIN_NAME = re.compile(r"[\w.|/+?\\-]*")
+
+
+def quote(name: str) -> str:
+    """The name, in quotes if a reader could otherwise take it apart."""
+    return name if _PLAIN_NAME.fullmatch(name) else "'" + name.replace("'", "''") + "'"
+
+
+def write_network(network: Network, numbers: bool = True, inner_labels: bool = True) -> str:
+    """The leftmost occurrence of a hybrid carries its children."""
+    tags: dict[int, str] = {}
+    parts = []
+    pending: list[Edge | str] = [";", Edge(-1, 0)]
+    while pending:
+        edge = pending.pop()
+        if isinstance(edge, str):
+            parts.append(edge)
+            continue
+        node = edge.child
+        below = network.edges_below[node]
+        expand = below and node not in tags
+        if len(network.edges_above[node]) > 1:
+            tags.setdefault(node, f"#H{len(tags) + 1}")
+        label = quote(network.labels[node]) if inner_labels or not below else ""
+        pending.append(label + tags.get(node, "") + (_fields(edge) if numbers else ""))
+        if expand:
+            pending.append(")")
+            for child_edge in reversed(below):
+                pending += [child_edge, ","]
+            pending[-1] = "("
+    return "".join(parts)
+
+
+def _fields(edge: Edge) -> str:
+    values = (edge.length, edge.support, edge.gamma)
+    return "".join(":" if v is None else f":{java_double(v)}" for v in values).rstrip(":")

@@ -1,0 +1,85 @@
+"""Gene trees and networks from files, text and other libraries' objects."""
+
+import io
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, Union
+
+from phylonet_py._core.scanner import Scanner
+from phylonet_py.errors import InputError, notes
+from phylonet_py.formats.ete import from_ete3
+from phylonet_py.formats.files import PathLike, open_text
+from phylonet_py.formats.newick_reading import read_network
+from phylonet_py.formats.nexus import NexusReader
+from phylonet_py.formats.tree_collector import TreeCollector
+from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
+
+if TYPE_CHECKING:
+    import ete3
+
+TreeSource = Union[PathLike, Network, "ete3.Tree"]
+TreesLike = Union[GeneTrees, TreeSource, Iterable[TreeSource]]
+SupportValue = Literal["first", "last"]
+
+
+def read_gene_trees(
+    sources: TreesLike, *, keep_lengths: bool = False, support_value: SupportValue = "last"
+) -> GeneTrees:
+    """Reads one source or several: a Newick or NEXUS file, such text, a Network or an ete3 tree.
+
+    A string is text if it holds a `;` and names no file. No criterion uses branch lengths, so
+    they are dropped unless asked for. `support_value` picks from labels such as 88.1/95.
+    """
+    if isinstance(sources, GeneTrees):
+        return sources
+    single = isinstance(sources, str | os.PathLike | Network) or hasattr(sources, "traverse")
+    collector = TreeCollector(keep_lengths, support_value == "first")
+    for source in [sources] if single else sources:  # type: ignore[union-attr]
+        if hasattr(source, "traverse"):
+            source = from_ete3(source)
+        if isinstance(source, Network):
+            source = source.to_newick()
+        if isinstance(source, str) and ";" in source and not os.path.exists(source):
+            _collect(Scanner(io.StringIO(source, newline=None), ""), collector)
+        elif isinstance(source, str | os.PathLike):
+            with open_text(source) as stream:
+                _collect(Scanner(stream, os.fspath(source)), collector)
+        else:
+            raise TypeError(f"Cannot read gene trees from {type(source).__name__}.")
+    if collector.reader.saw_two_supports:
+        note_two_supports(support_value)
+    return collector.finish()
+
+
+def read_networks(path: PathLike, tolerance: float = DEFAULT_GAMMA_TOLERANCE) -> list[Network]:
+    """The networks of a Rich Newick file; of a NEXUS file, its networks or else its trees."""
+    collector = TreeCollector(keep_lengths=True, first_support=False)
+    with open_text(path) as stream:
+        scanner = Scanner(stream, os.fspath(path))
+        if scanner.starts_with(b"#nexus"):
+            content = NexusReader(scanner, collector, tolerance, script=False).read()
+            networks = list(content.networks.values()) or list(collector.finish())
+        else:
+            networks = list(iter(lambda: read_network(scanner, collector.reader, tolerance), None))
+    if not networks:
+        raise InputError(f"No tree or network in {path}.")
+    return networks
+
+
+def note_two_supports(support_value: SupportValue) -> None:
+    notes.info(
+        "labels such as 88.1/95 hold several supports; the %s is used (see --support-value)",
+        support_value,
+    )
+
+
+def _collect(scanner: Scanner, collector: TreeCollector) -> None:
+    before = len(collector)
+    if scanner.starts_with(b"#nexus"):
+        NexusReader(scanner, collector, DEFAULT_GAMMA_TOLERANCE, script=False).read()
+    else:
+        while collector.read(scanner, len(collector) + 1):
+            pass
+    if len(collector) == before:
+        raise InputError(f"No trees in {scanner.source or 'the text'}.")

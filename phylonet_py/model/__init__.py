@@ -1,0 +1,1 @@
+"""Networks, gene trees and taxon maps."""

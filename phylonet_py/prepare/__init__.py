@@ -1,0 +1,1 @@
+"""Rooting, collapsing and pruning gene trees."""
