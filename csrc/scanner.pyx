@@ -11,6 +11,7 @@ cdef enum:
     NEXUS_MARK = 4
 
 cdef unsigned char[256] CLASSES
+cdef unsigned char code
 for code in b" \t\r\n\f\v\x1a":
     CLASSES[code] = BLANK
 for code in b"(),:;[]":

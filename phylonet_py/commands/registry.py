@@ -6,9 +6,23 @@ from phylonet_py.commands.call import Command
 from phylonet_py.errors import InputError, did_you_mean
 
 # Each is the COMMAND of the module of its name in lower case.
-SUPPORTED = ["CalGTProb", "InferNetwork_MPL", "InferNetwork_ML"]
+SUPPORTED = [
+    "CalGTProb",
+    "InferNetwork_MPL",
+    "InferNetwork_ML",
+]
 
-UNSUPPORTED = ["InferNetwork_ML_Bootstrap", "InferNetwork_ML_CV", "Infer_ST_Bootstrap", "Infer_ST_DV", "Infer_ST_GLASS", "Infer_ST_MC", "Infer_ST_MDC_Time", "GenST", "GenCPLEX", "MCMC_GT", "InferNetwork_MP_Allopp", "InferNetwork_NCM", "InferNetwork_Clustering", "InferNetwork_ParentalTrees", "ExploreHypothesis_GibbsSampling", "SearchBranchLengthsMaxGTProb", "RIATAHGT", "NetMerger", "MCMC_SEQ", "MLE_SEQ", "SN_SEQ", "MCMC_BiMarkers", "MLE_BiMarkers", "HmmCommand", "VI_coalHMM", "SimBiMarkersinNetwork", "SimSeqInNetwork", "SummarizeMCMCResults", "SummarizeMLResults", "SummarizeNetworks", "CalIntroRate", "CompareCommonTopologies", "BranchLengthHybridProbAccumDiff", "CountCoal", "DeepCoalCount_AlloppNet", "LCA", "MAST", "MAST_AK", "NNInterchange", "SPRegraft", "TBReconnection", "ToCardonaENewick", "AssertReticulationNodeCount", "AssertTaxaCount", "PaperSupplementary", "Test_NCM"]
+UNSUPPORTED = """
+    InferNetwork_ML_Bootstrap InferNetwork_ML_CV Infer_ST_Bootstrap Infer_ST_DV Infer_ST_GLASS
+    Infer_ST_MC Infer_ST_MDC_Time GenST GenCPLEX MCMC_GT InferNetwork_MP_Allopp InferNetwork_NCM
+    InferNetwork_Clustering InferNetwork_ParentalTrees ExploreHypothesis_GibbsSampling
+    SearchBranchLengthsMaxGTProb RIATAHGT NetMerger MCMC_SEQ MLE_SEQ SN_SEQ MCMC_BiMarkers
+    MLE_BiMarkers HmmCommand VI_coalHMM SimBiMarkersinNetwork SimSeqInNetwork SummarizeMCMCResults
+    SummarizeMLResults SummarizeNetworks CalIntroRate CompareCommonTopologies
+    BranchLengthHybridProbAccumDiff CountCoal DeepCoalCount_AlloppNet LCA MAST MAST_AK
+    NNInterchange SPRegraft TBReconnection ToCardonaENewick AssertReticulationNodeCount
+    AssertTaxaCount PaperSupplementary Test_NCM
+""".split()  # noqa: SIM905
 
 
 def find_command(name: str) -> Command:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import ete3
 
 TreeSource = Union[PathLike, Network, "ete3.Tree"]
-TreesLike = Union[GeneTrees, TreeSource, Iterable[TreeSource]]
+TreesLike = GeneTrees | TreeSource | Iterable[TreeSource]
 SupportValue = Literal["first", "last"]
 
 

@@ -56,7 +56,7 @@ class Network:
         return write_network(self, numbers, inner_labels)
 
     def to_ete3(self) -> "ete3.Tree":
-        """This tree as an `ete3.Tree`. For a network, convert `major_tree()` or a displayed tree."""
+        """This tree as an `ete3.Tree`. Of a network, convert `major_tree()`."""
         from phylonet_py.formats.ete import to_ete3
 
         return to_ete3(self)
