@@ -1,5 +1,6 @@
 """Everything that `import phylonet_py` offers."""
 
+from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
 from phylonet_py.formats.tree_files import read_gene_trees, read_networks
@@ -23,4 +24,5 @@ __all__ = [
     "read_gene_trees",
     "read_networks",
     "root_on_outgroup",
+    "simulate_gene_trees",
 ]

@@ -91,6 +91,17 @@ class Call:
             raise InputError(f"Expected identifier, found {parameter.kind}.", parameter.position)
         return self.script.network(parameter.text, parameter.position)
 
+    def output_path(self, parameter: Parameter) -> str:
+        """The name of a file that can be written."""
+        if not can_write(parameter.text):
+            name = parameter.text or parameter.typed
+            raise InputError(f"Invalid file name: '{name}'.", parameter.position)
+        if self.script.is_source(parameter.text):
+            raise InputError(
+                f"The result file '{parameter.text}' is the input file.", parameter.position
+            )
+        return parameter.text
+
     def gene_trees(
         self, parameter: Parameter, *, loci: bool = False, rooted: bool = True
     ) -> GeneTrees:
@@ -170,14 +181,10 @@ class Call:
         elif previous == "di":
             # Pipelines redirect stdout to this very name, and rely on PhyloNet ignoring it.
             notes.warning("'%s' right after -di is ignored; the result goes to stdout", word)
-        elif not can_write(word):
-            raise InputError(f"Invalid file name: '{word}'.")
-        elif self.script.is_source(word):
-            raise InputError(f"The result file '{word}' is the input file.")
         else:
+            self.result_file = self.output_path(parameter)
             if hint:
                 notes.warning("'%s' is taken as the name of the result file%s", word, hint)
-            self.result_file = word
 
 
 def _switch_name(parameter: Parameter) -> str:

@@ -10,6 +10,8 @@ SUPPORTED = [
     "CalGTProb",
     "InferNetwork_MPL",
     "InferNetwork_ML",
+    "Nexus_Out",
+    "SimGTinNetwork",
 ]
 
 UNSUPPORTED = """

@@ -24,6 +24,9 @@ def run_script(script: Script, session: Session) -> None:
         if call.result_file is not None:
             result = _store(result, call.result_file, session)
         session.write(result)
+        if session.tree_file:
+            session.tree_file.add(number + 1, call.statement.name, session.published)
+        session.published.clear()
         if session.unfinished:
             break
     session.write("\n")

@@ -2,7 +2,9 @@
 
 import re
 
+from phylonet_py._core.tree_text import newick_strings
 from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Edge, Network
 
 _PLAIN_NAME = re.compile(r"[\w.|/+?\\-]*")
@@ -36,6 +38,12 @@ def write_network(network: Network, numbers: bool = True, inner_labels: bool = T
                 pending += [child_edge, ","]
             pending[-1] = "("
     return "".join(parts)
+
+
+def write_trees(trees: GeneTrees, numbers: bool = True) -> list[str]:
+    """What `write_network` gives for each tree, at the speed that a million trees need."""
+    names = [quote(name).encode() for name in trees.taxa]
+    return newick_strings(trees, names, java_double if numbers else None)
 
 
 def _fields(edge: Edge) -> str:

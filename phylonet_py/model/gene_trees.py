@@ -100,6 +100,12 @@ class GeneTrees:
         """The names that occur in some tree."""
         return [name for name, occurs in zip(self.taxa, self.summary.occurs, strict=True) if occurs]
 
+    def to_newick(self, *, numbers: bool = True) -> list[str]:
+        """One string a tree; without `numbers`, the topology alone. Weights are not written."""
+        from phylonet_py.formats.newick_writing import write_trees
+
+        return write_trees(self, numbers)
+
     def select(self, which: Sequence[int] | Ints | Bools) -> "GeneTrees":
         """Some of the trees, by index or mask. Nodes are shared, so this is cheap."""
         index = np.asarray(which, dtype=None if len(which) else np.int64)

@@ -1,0 +1,33 @@
+"""SimGTinNetwork NET COUNT: gene trees drawn from a network."""
+
+import secrets
+
+from phylonet_py.analysis.simulation import check_simulation, simulate_gene_trees
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import GENE_TREE_SWITCHES, UNSUPPORTED, integer
+from phylonet_py.errors import InputError, notes
+
+
+def prepare(call: Call) -> Job:
+    network = call.network(call.positional[0])
+    typed = call.positional[1]
+    try:
+        count = integer()(typed)
+    except ValueError:
+        message = f"Expected a number of gene trees, found {typed.typed[:60]}."
+        raise InputError(message, typed.position) from None
+    check_simulation(network, count, call.taxon_map)
+
+    def job(session: Session) -> list[str]:
+        if (seed := call.script.options.seed) is None:
+            seed = secrets.randbelow(2**31)
+            notes.info("simulating with seed %d", seed)
+        # One seed serves the whole file, and its commands must not repeat each other's trees.
+        seed += call.script.statements.index(call.statement) << 32
+        return simulate_gene_trees(network, count, taxon_map=call.taxon_map, seed=seed).to_newick()
+
+    return job
+
+
+COMMAND = Command(2, {"a": GENE_TREE_SWITCHES["a"], "ms": UNSUPPORTED}, prepare)
