@@ -1,0 +1,1 @@
+"""Speed, search quality and validation: `python -m benchmarks --help`."""

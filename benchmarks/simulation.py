@@ -1,0 +1,113 @@
+"""Random species networks and their gene trees.
+
+Pairs of the k live lineages join after Exp(mean 2.2 / k) + 0.3 / k coalescent units, from age 0.3.
+A reticulation joins two edges alive at an age between 0.1 and 60% of the root's, by an edge of
+length 0 with gamma in [0.2, 0.45]. Cycles may overlap, so the level is not limited.
+"""
+
+import random
+from collections.abc import Sequence
+
+from benchmarks.dataset import Dataset
+from phylonet_py import Edge, InputError, Network, infer, simulate_gene_trees
+from phylonet_py.formats.tree_files import TreesLike
+from phylonet_py.model.editing import tidied
+
+PHYLONET_MAX_LENGTH = 6.0
+DETECTABLE_GAIN = 100.0
+_ATTEMPTS = 1000
+
+
+def random_network(taxa: int, reticulations: int, rng: random.Random) -> Network:
+    """A time-consistent network on t1, t2, ..."""
+    for _ in range(_ATTEMPTS):
+        ages, edges = _random_tree(taxa, rng)
+        root_age = ages[-1]
+        # Small trees can run out of places for a reticulation.
+        if all(_add_reticulation(ages, edges, root_age, rng) for _ in range(reticulations)):
+            labels = [f"t{node + 1}" if node < taxa else "" for node in range(len(ages))]
+            timed = [e._replace(length=round(ages[e.parent] - ages[e.child], 6)) for e in edges]
+            return Network(labels, timed)
+    raise InputError(f"{taxa} taxa leave no room for {reticulations} reticulations.")
+
+
+def simulate(taxa: int, reticulations: int, loci: int, seed: int) -> Dataset:
+    """True gene-tree topologies, one allele a species, from a fresh network."""
+    network = random_network(taxa, reticulations, random.Random(seed))
+    return sample(f"n{taxa}h{reticulations}", network, loci, seed)
+
+
+def sample(name: str, network: Network, loci: int, seed: int) -> Dataset:
+    trees = simulate_gene_trees(network, loci, seed=seed)
+    newicks = tuple(tree.to_newick(numbers=False) for tree in trees)
+    return Dataset(name, newicks, network.to_newick())
+
+
+def fitted_score(network: Network, trees: TreesLike, criterion: str = "pseudo") -> float:
+    """The score of a topology with its parameters fitted, under PhyloNet's cap on lengths."""
+    result = infer(
+        trees,
+        network.reticulations,
+        criterion=criterion,
+        start=network,
+        runs=0,
+        seed=0,
+        max_length=PHYLONET_MAX_LENGTH,
+    )
+    return result.best.score
+
+
+def detectable(network: Network, trees: TreesLike) -> bool:
+    """Whether removing any one reticulation edge and refitting costs 100 log units or more."""
+    enough = fitted_score(network, trees) - DETECTABLE_GAIN
+    removable = (edge for node in network.hybrids for edge in network.edges_above[node])
+    return all(fitted_score(_without(network, edge), trees) <= enough for edge in removable)
+
+
+def _without(network: Network, removed: Edge) -> Network:
+    return tidied(network.labels, [e for e in network.edges if e is not removed], network.taxa)
+
+
+def _random_tree(taxa: int, rng: random.Random) -> tuple[list[float], list[Edge]]:
+    """Each node's age, leaves first, and the edges."""
+    ages, edges, live = [0.0] * taxa, [], list(range(taxa))
+    age = 0.3
+    while len(live) > 1:
+        age += rng.expovariate(len(live) / 2.2) + 0.3 / len(live)
+        for child in rng.sample(live, 2):
+            live.remove(child)
+            edges.append(Edge(len(ages), child))
+        live.append(len(ages))
+        ages.append(age)
+    return ages, edges
+
+
+def _add_reticulation(
+    ages: list[float], edges: list[Edge], root_age: float, rng: random.Random
+) -> bool:
+    """Adds one in place, and says whether there was room."""
+    for _ in range(_ATTEMPTS):
+        age = rng.uniform(0.1, 0.6 * root_age)
+        alive = [edge for edge in edges if ages[edge.child] < age < ages[edge.parent]]
+        donor, recipient = rng.sample(alive, 2)
+        if _may_join(donor, recipient, edges):
+            break
+    else:
+        return False
+    tail, head = len(ages), len(ages) + 1
+    gamma = round(rng.uniform(0.2, 0.45), 4)
+    ages += [age, age]
+    edges.remove(donor)
+    edges.remove(recipient)
+    edges += [Edge(donor.parent, tail), Edge(tail, donor.child), Edge(head, recipient.child)]
+    edges += [Edge(recipient.parent, head, gamma=1 - gamma), Edge(tail, head, gamma=gamma)]
+    return True
+
+
+def _may_join(first: Edge, second: Edge, edges: Sequence[Edge]) -> bool:
+    """Not sisters, not aunt and niece, and neither touches a reticulation."""
+    hybrids = {edge.child for edge in edges if edge.gamma is not None}
+    if hybrids.intersection([first.parent, first.child, second.parent, second.child]):
+        return False
+    parents = {first.parent, second.parent}
+    return len(parents) == 2 and all({edge.parent, edge.child} != parents for edge in edges)
