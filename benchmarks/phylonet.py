@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from benchmarks.dataset import Dataset
-from benchmarks.process import Measurement, measure_on
+from benchmarks.process import Measurement, measure
 from benchmarks.store import Store
 
 DEFAULT_RUNS = 10
@@ -27,7 +27,7 @@ class PhyloNet:
             return replace(Measurement(**stored), remark="stored")
         if self.jar is None or (slow and not self.slow):
             return None
-        measured = measure_on(["java", "-jar", self.jar], script)
+        measured = measure(["java", "-jar", self.jar], script)
         self.store.put(key, asdict(measured))
         return measured
 

@@ -1,5 +1,6 @@
 """Measures whole processes."""
 
+import os
 import re
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-_STOPWATCH = Path(__file__).with_name("stopwatch.py")
+_STOPWATCH = Path(__file__).resolve().with_name("stopwatch.py")
 _SCORE = re.compile(r"Total (?:log probability|number of extra lineages): ?(-?[\d.]+(?:E-?\d+)?)")
 
 
@@ -29,19 +30,22 @@ class Measurement:
         return float(found[1]) if found else None
 
 
-def measure(command: Sequence[str | Path]) -> Measurement:
-    with tempfile.NamedTemporaryFile("r") as report:
-        timed: list[str | Path] = [sys.executable, "-S", _STOPWATCH, report.name, *command]
-        done = subprocess.run(timed, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+def measure(command: Sequence[str | Path], text: str | None = None) -> Measurement:
+    """Runs a command in an empty folder. With `text`, a file holding it is the last argument."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "usage")
+        if text is not None:
+            Path(folder, "input.nex").write_text(text)
+            command = [*command, "input.nex"]
+        done = subprocess.run(
+            [sys.executable, "-S", _STOPWATCH, report, *command],
+            cwd=folder,
+            env={**os.environ, "PYTHONPATH": str(_STOPWATCH.parents[1])},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
         if done.returncode:
             raise RuntimeError(f"{command} failed: {done.stdout[-500:]}{done.stderr[-1500:]}")
-        cpu, wall, megabytes = map(float, report.read().split())
+        cpu, wall, megabytes = map(float, report.read_text().split())
     return Measurement(cpu, wall, megabytes, done.stdout)
-
-
-def measure_on(command: Sequence[str | Path], text: str) -> Measurement:
-    """Measures a command whose last argument is a file that holds `text`."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "input.nex")
-        path.write_text(text)
-        return measure([*command, path])

@@ -6,10 +6,13 @@ length 0 with gamma in [0.2, 0.45]. Cycles may overlap, so the level is not limi
 """
 
 import random
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from benchmarks.dataset import Dataset
-from phylonet_py import Edge, InputError, Network, infer, simulate_gene_trees
+import phylonet_py
+from phylonet_py import Edge, InputError, Network, simulate_gene_trees
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.editing import tidied
 
@@ -39,13 +42,26 @@ def simulate(taxa: int, reticulations: int, loci: int, seed: int) -> Dataset:
 
 def sample(name: str, network: Network, loci: int, seed: int) -> Dataset:
     trees = simulate_gene_trees(network, loci, seed=seed)
-    newicks = tuple(tree.to_newick(numbers=False) for tree in trees)
-    return Dataset(name, newicks, network.to_newick())
+    return Dataset(name, tuple(trees.to_newick()), network.to_newick())
+
+
+def with_candidates(data: Dataset, size: int, seed: int) -> Dataset:
+    """Each tree replaced by `size` uncertain copies, with 0 to 2 pairs of nearby tips swapped."""
+    rng = random.Random(seed)
+    copies = []
+    for newick in data.newicks:
+        for _ in range(size):
+            parts = re.split(r"(\w+)", newick)
+            for _ in range(rng.randrange(3)):
+                tip = rng.randrange(1, len(parts) - 2, 2)
+                parts[tip], parts[tip + 2] = parts[tip + 2], parts[tip]
+            copies.append("".join(parts))
+    return replace(data, newicks=tuple(copies))
 
 
 def fitted_score(network: Network, trees: TreesLike, criterion: str = "pseudo") -> float:
     """The score of a topology with its parameters fitted, under PhyloNet's cap on lengths."""
-    result = infer(
+    result = phylonet_py.infer(
         trees,
         network.reticulations,
         criterion=criterion,
