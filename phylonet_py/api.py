@@ -3,6 +3,8 @@
 from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
+from phylonet_py.formats.phylonet_output import SavedNetwork, read_phylonet_output
+from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import read_gene_trees, read_networks
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Edge, Network
@@ -17,12 +19,15 @@ __all__ = [
     "LimitError",
     "Network",
     "PhyloNetError",
+    "SavedNetwork",
     "ScoredNetwork",
     "Scorer",
     "collapse",
     "keep_taxa",
     "read_gene_trees",
     "read_networks",
+    "read_phylonet_output",
+    "read_taxon_map",
     "root_on_outgroup",
     "simulate_gene_trees",
 ]

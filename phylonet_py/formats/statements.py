@@ -69,7 +69,7 @@ def _parameter(scanner: Scanner) -> Parameter | None:
         items = _names(scanner, "}")
         return Parameter("set", position, scanner.held_text(), items=items)
     if kind == "<":
-        alleles = _taxa_map(scanner)
+        alleles = read_taxa_map(scanner)
         typed = "; ".join(f"{species}:{','.join(names)}" for species, names in alleles.items())
         return Parameter("taxa map", position, f"<{typed}>", alleles=alleles)
     if kind != "(":
@@ -109,7 +109,8 @@ def _sets(scanner: Scanner) -> list[list[str]]:
             raise unexpected(scanner, "'{' or ')'", kind, text)
 
 
-def _taxa_map(scanner: Scanner) -> dict[str, list[str]]:
+def read_taxa_map(scanner: Scanner) -> dict[str, list[str]]:
+    """Reads what follows a `<`."""
     alleles: dict[str, list[str]] = {}
     while True:
         kind, species = scanner.next()

@@ -11,6 +11,7 @@ from phylonet_py.formats.ete import from_ete3
 from phylonet_py.formats.files import PathLike, open_text
 from phylonet_py.formats.newick_reading import read_network
 from phylonet_py.formats.nexus import NexusReader
+from phylonet_py.formats.phylonet_output import read_phylonet_output
 from phylonet_py.formats.tree_collector import TreeCollector
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
@@ -53,15 +54,20 @@ def read_gene_trees(
 
 
 def read_networks(path: PathLike, tolerance: float = DEFAULT_GAMMA_TOLERANCE) -> list[Network]:
-    """The networks of a Rich Newick file; of a NEXUS file, its networks or else its trees."""
+    """The networks of a Rich Newick file, or the results in a saved PhyloNet output.
+
+    Of a NEXUS file, its networks or else its trees.
+    """
     collector = TreeCollector(keep_lengths=True, first_support=False)
     with open_text(path) as stream:
         scanner = Scanner(stream, os.fspath(path))
         if scanner.starts_with(b"#nexus"):
             content = NexusReader(scanner, collector, tolerance, script=False).read()
             networks = list(content.networks.values()) or list(collector.finish())
-        else:
+        elif scanner.starts_with(b"(") or scanner.starts_with(b"["):
             networks = list(iter(lambda: read_network(scanner, collector.reader, tolerance), None))
+        else:
+            networks = [saved.network for saved in read_phylonet_output(path, tolerance=tolerance)]
     if not networks:
         raise InputError(f"No tree or network in {path}.")
     return networks

@@ -1,0 +1,147 @@
+"""Files that say which species each gene-tree tip belongs to."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+from unicodedata import normalize
+
+from phylonet_py._core.scanner import Scanner
+from phylonet_py.errors import InputError, Position, name_list
+from phylonet_py.formats.files import PathLike, open_text
+from phylonet_py.formats.statements import read_taxa_map
+from phylonet_py.model.taxon_map import species_by_allele
+
+_SEPARATORS = "\t:;,| "
+_SPECIES_HEADING = re.compile(r"(species|taxon|taxa|pop|population)([ _.]?(names?|id))?", re.I)
+_TIP_HEADING = re.compile(
+    r"(tip|allele|individual|ind|sample|accession|specimen|leaf)s?([ _.]?(names?|id|label))?", re.I
+)
+
+
+class _Row(NamedTuple):
+    position: Position
+    cells: list[str]
+
+
+def read_taxon_map(path: PathLike, tips: Collection[str] | None = None) -> dict[str, list[str]]:
+    """Species to alleles, from two columns, ASTRAL's `species:a,b` or PhyloNet's `<A:a,b; B:c>`.
+
+    The columns may come in either order. The gene trees' `tips` tell them apart; failing that,
+    a header row does, or the repeats among the species.
+    """
+    with open_text(path) as stream:
+        text = normalize("NFC", stream.read()).replace("\N{NO-BREAK SPACE}", " ")
+    source = os.fspath(path)
+    if re.fullmatch(r"\s*<.*:.*>\s*", text, re.DOTALL):
+        scanner = Scanner(io.StringIO(text), source)
+        scanner.next()
+        alleles = read_taxa_map(scanner)
+    else:
+        alleles = _read_table(text, source, set(tips or ()))
+    if not alleles:
+        raise InputError(f"The taxon map '{source}' is empty.")
+    species_by_allele(alleles)
+    return alleles
+
+
+def _read_table(text: str, source: str, tips: set[str]) -> dict[str, list[str]]:
+    separator, rows = _rows(text, source)
+    # A title may stand above the table.
+    first = next((place for place, row in enumerate(rows) if len(row.cells) > 1), 0)
+    rows = [row for place, row in enumerate(rows) if place >= first or row.cells[0] in tips]
+    headings = rows.pop(0).cells if rows and _is_header(rows[0].cells, tips) else []
+    rows = [row for row in rows if row.cells != headings]
+    if not rows:
+        return {}
+    tip_column, species_column = _columns(rows, headings, tips, separator)
+    alleles: dict[str, dict[str, None]] = {}
+    for position, cells in rows:
+        named = [cell for cell in cells if cell]
+        cells = [*cells, *[""] * (len(headings) + 2)]
+        if not cells[tip_column] or not cells[species_column] or len(named) > max(len(headings), 2):
+            raise InputError(
+                f"Expected a tip and its species, or 'species:a,b', found {name_list(named)}.",
+                position,
+            )
+        group = alleles.setdefault(_unquoted(cells[species_column]), {})
+        group.update(dict.fromkeys(_names(cells[tip_column], tips)))
+    return {species: list(group) for species, group in alleles.items()}
+
+
+def _rows(text: str, source: str) -> tuple[str, list[_Row]]:
+    """The separator that splits the most lines, and the rows that hold something."""
+    lines = {
+        number: line.strip(" \x1a\ufeff")
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip(_SEPARATORS + '"\x1a') and not line.lstrip().startswith(("#", "sep="))
+    }
+    uses = {mark: sum(mark in line.strip() for line in lines.values()) for mark in _SEPARATORS}
+    separator = next((mark for mark in _SEPARATORS if 2 * uses[mark] > len(lines)), "")
+    separator = separator or max(uses, key=uses.__getitem__)
+    rows = []
+    for number, line in lines.items():
+        position = Position(source, number, 1)
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"This line cannot be read: {error}.", position) from None
+        rows.append(_Row(position, [cell.strip() for cell in cells]))
+    width = max((len(row.cells) for row in rows), default=0)
+    used = [c for c in range(width) if any(c < len(row.cells) and row.cells[c] for row in rows)]
+    for row in rows:
+        row.cells[:] = [row.cells[column] for column in used if column < len(row.cells)]
+        while row.cells and not row.cells[-1]:
+            row.cells.pop()
+    return separator, [row for row in rows if row.cells]
+
+
+def _is_header(cells: list[str], tips: set[str]) -> bool:
+    return tips.isdisjoint(cells) and any(
+        _SPECIES_HEADING.fullmatch(cell) or _TIP_HEADING.fullmatch(cell) for cell in cells
+    )
+
+
+def _columns(
+    rows: list[_Row], headings: list[str], tips: set[str], separator: str
+) -> tuple[int, int]:
+    """The column of the tips and that of the species."""
+    width = max(len(headings), 2)
+    columns = [[row.cells[c] for row in rows if c < len(row.cells)] for c in range(width)]
+    titled = [c for c, heading in enumerate(headings) if _SPECIES_HEADING.fullmatch(heading)]
+    # The kinds of evidence that a column holds the tips, strongest first.
+    evidence = [
+        (
+            len(tips.intersection(name for cell in cells for name in _names(cell, tips))),
+            c < len(headings) and bool(_TIP_HEADING.fullmatch(headings[c])),
+            c not in titled,
+            separator == ":" and c == 1,
+            any("," in cell for cell in cells),
+            len(set(cells)) == len(cells),
+        )
+        for c, cells in enumerate(columns)
+    ]
+    tip_column = evidence.index(max(evidence))
+    others = [c for c in range(width) if c != tip_column and (width == 2 or c in titled)]
+    twins = [c for c in range(width) if evidence[c] == max(evidence)]
+    if len(others) != 1 or any(columns[c] != columns[tip_column] for c in twins):
+        cause = "No name in it is a tip of the gene trees. " * bool(tips and not max(evidence)[0])
+        raise InputError(
+            f"Cannot tell which column of the map has the tips and which the species. {cause}"
+            "Head them 'tip' and 'species'.",
+            rows[0].position,
+        )
+    return tip_column, others[0]
+
+
+def _names(cell: str, tips: set[str]) -> list[str]:
+    """A cell may list several tips."""
+    parts = [cell] if _unquoted(cell) in tips else cell.split(",")
+    return [_unquoted(part.strip()) for part in parts if part.strip()]
+
+
+def _unquoted(name: str) -> str:
+    quoted = len(name) > 2 and name[0] == name[-1] and name[0] in "'\""
+    return name[1:-1].replace(name[0] * 2, name[0]) if quoted else name
