@@ -10,6 +10,8 @@ from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.prepare.outgroup import root_on_outgroup
 from phylonet_py.prepare.pruning import collapse, keep_taxa
+from phylonet_py.report.drawing import draw
+from phylonet_py.report.exports import export
 
 __all__ = [
     "Cancelled",
@@ -23,6 +25,8 @@ __all__ = [
     "ScoredNetwork",
     "Scorer",
     "collapse",
+    "draw",
+    "export",
     "keep_taxa",
     "read_gene_trees",
     "read_networks",

@@ -1,6 +1,7 @@
 """Rich Newick as PhyloNet writes it."""
 
 import re
+from collections.abc import Callable
 
 from phylonet_py._core.tree_text import newick_strings
 from phylonet_py.formats.numbers import java_double
@@ -17,6 +18,13 @@ def quote(name: str) -> str:
 
 def write_network(network: Network, numbers: bool = True, inner_labels: bool = True) -> str:
     """The leftmost occurrence of a hybrid carries its children."""
+    return spell_network(network, _fields if numbers else lambda edge: "", inner_labels)
+
+
+def spell_network(
+    network: Network, fields: Callable[[Edge], str], inner_labels: bool, on_major: bool = False
+) -> str:
+    """`fields` spells what follows a node. If `on_major`, major edges carry hybrids' children."""
     tags: dict[int, str] = {}
     parts = []
     pending: list[Edge | str] = [";", Edge(-1, 0)]
@@ -27,12 +35,12 @@ def write_network(network: Network, numbers: bool = True, inner_labels: bool = T
             continue
         node = edge.child
         below = network.edges_below[node]
-        expand = below and node not in tags
+        carries = edge is network.major_edge(node) if on_major and node else node not in tags
         if len(network.edges_above[node]) > 1:
             tags.setdefault(node, f"#H{len(tags) + 1}")
         label = quote(network.labels[node]) if inner_labels or not below else ""
-        pending.append(label + tags.get(node, "") + (_fields(edge) if numbers else ""))
-        if expand:
+        pending.append(label + tags.get(node, "") + fields(edge))
+        if below and carries:
             pending.append(")")
             for child_edge in reversed(below):
                 pending += [child_edge, ","]

@@ -118,6 +118,13 @@ class Network:
     def __repr__(self) -> str:
         return f"Network.from_newick({self.to_newick()!r})"
 
+    def _repr_svg_(self) -> str:
+        """What a notebook shows."""
+        from phylonet_py.report.drawing import draw
+        from phylonet_py.report.figures import render
+
+        return render(draw(self), "svg").decode()
+
     def _edges_by(self, end: int) -> tuple[tuple[Edge, ...], ...]:
         groups: list[list[Edge]] = [[] for _ in self.labels]
         for edge in self.edges:
