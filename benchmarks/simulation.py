@@ -10,8 +10,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchmarks.dataset import Dataset
 import phylonet_py
+from benchmarks.dataset import Dataset
 from phylonet_py import Edge, InputError, Network, simulate_gene_trees
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.editing import tidied
