@@ -1,5 +1,12 @@
 """Everything that `import phylonet_py` offers."""
 
+from phylonet_py.analysis.displayed import Tripartition, clusters, displayed_trees, tripartitions
+from phylonet_py.analysis.distances import (
+    Distance,
+    TreeDifference,
+    network_distance,
+    symmetric_difference,
+)
 from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
@@ -15,6 +22,7 @@ from phylonet_py.report.exports import export
 
 __all__ = [
     "Cancelled",
+    "Distance",
     "Edge",
     "GeneTrees",
     "InputError",
@@ -24,14 +32,21 @@ __all__ = [
     "SavedNetwork",
     "ScoredNetwork",
     "Scorer",
+    "TreeDifference",
+    "Tripartition",
+    "clusters",
     "collapse",
+    "displayed_trees",
     "draw",
     "export",
     "keep_taxa",
+    "network_distance",
     "read_gene_trees",
     "read_networks",
     "read_phylonet_output",
     "read_taxon_map",
     "root_on_outgroup",
     "simulate_gene_trees",
+    "symmetric_difference",
+    "tripartitions",
 ]

@@ -71,6 +71,11 @@ class Call:
     def taxon_map(self) -> TaxonMap | None:
         return self.values.get("a")
 
+    def required(self, switch: str) -> Any:
+        if switch not in self.values:
+            raise InputError(f"{self.statement.name} needs the switch -{switch}.")
+        return self.values[switch]
+
     def echo(self) -> str:
         words = [
             f"({', '.join(self.names(parameter))})" if parameter.kind == "list" else parameter.typed

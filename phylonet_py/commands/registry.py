@@ -10,6 +10,9 @@ SUPPORTED = [
     "CalGTProb",
     "InferNetwork_MPL",
     "InferNetwork_ML",
+    "Charnet",
+    "Cmpnets",
+    "SymmetricDifference",
     "Nexus_Out",
     "SimGTinNetwork",
 ]

@@ -62,6 +62,10 @@ def one_of(*choices: str) -> Callable[[Parameter], str]:
     return read
 
 
+def method_switch(*choices: str) -> Switch:
+    return Switch(one_of(*choices), f"Unknown method {{value}}. Expected {', '.join(choices)}.")
+
+
 def identifier(parameter: Parameter) -> Parameter:
     return require_kind(parameter, "identifier", "quoted string")
 

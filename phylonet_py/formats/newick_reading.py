@@ -51,7 +51,9 @@ def read_network(scanner: Scanner, reader: NewickReader, tolerance: float) -> Ne
             node_of[index] = node
         labels[node] = name if carriers else ""
         if not carriers:
-            leaf_edges.append(Edge(node, len(labels)))
+            # A hybrid leaf is where its edges end, so the edge put below it has no extent.
+            measured = any(rows[index][3] is not None for index in group)
+            leaf_edges.append(Edge(node, len(labels), 0.0 if measured else None))
             labels.append(name)
 
     edges = [
