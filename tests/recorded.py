@@ -9,7 +9,7 @@ from phylonet_py import Network
 from phylonet_py.model.isomorphism import match_nodes
 
 CASES = Path(__file__).parent / "cases"
-NEWICK = re.compile(r"\([^ ]*\)[^ ]*;")
+NEWICK = re.compile(r"\(\S*\)\S*;")
 REAL = re.compile(r"-?\d+\.\d+(?:E-?\d+)?")
 
 
@@ -26,7 +26,8 @@ def assert_same_network(ours, theirs):
     numbers = {(edge.parent, edge.child): (edge.length, edge.gamma) for edge in theirs.edges}
     for edge in ours.edges:
         expected = numbers[twin[edge.parent], twin[edge.child]]
-        assert (edge.length, edge.gamma) == pytest.approx(expected, rel=1e-9, abs=0)
+        for mine, recorded in zip((edge.length, edge.gamma), expected, strict=True):
+            assert mine == (None if recorded is None else pytest.approx(recorded, rel=1e-9, abs=0))
 
 
 def assert_same_output(ours, theirs):
