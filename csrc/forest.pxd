@@ -10,6 +10,15 @@ cdef struct Tree:
     double* support  # likewise
 
 
+cdef inline void find_clade_ends(const Tree* tree, int* end) noexcept nogil:
+    """A node's clade is the nodes from itself up to, but without, `end[node]`."""
+    cdef int node
+    for node in range(tree.size):
+        end[node] = node + 1
+    for node in range(tree.size - 1, 0, -1):
+        end[tree.parent[node]] = max(end[tree.parent[node]], end[node])
+
+
 cdef class Forest:
     # A checked, read-only view of a GeneTrees. Every inner node has at least two children.
     cdef readonly Py_ssize_t count

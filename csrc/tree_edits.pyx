@@ -3,7 +3,7 @@
 from libc.math cimport NAN, isnan
 
 from phylonet_py._core.arena cimport Arena
-from phylonet_py._core.forest cimport Forest, ForestBuilder, Tree
+from phylonet_py._core.forest cimport Forest, ForestBuilder, Tree, find_clade_ends
 
 import numpy as np
 
@@ -70,10 +70,7 @@ cdef int draft_rerooted(ForestBuilder builder, const Tree* tree, int below, int*
     cdef Tree* draft = &builder.draft
     cdef int node, child, top
     builder.start_draft(tree.size + 1)
-    for node in range(tree.size):
-        end[node] = node + 1
-    for node in range(tree.size - 1, 0, -1):
-        end[tree.parent[node]] = max(end[tree.parent[node]], end[node])
+    find_clade_ends(tree, end)
     draft.size = 0
     draft_node(draft, tree, -1, -1, 0)
     for node in range(below, end[below]):
@@ -119,25 +116,44 @@ cdef int keep_rooted(ForestBuilder builder) except -1:
     return 0
 
 
-def reroot(trees, const int[::1] below not None):
-    """Roots each tree on the edge above its node `below[i]`; 0 leaves it as it is."""
+cdef int keep_rooted_at_node(ForestBuilder builder, int node, int other) except -1:
+    """Stores a rerooted draft with its root moved down to `node`, whose sibling is `other`."""
+    cdef int child
+    for child in range(node, other):
+        if builder.draft.parent[child] == node:
+            builder.draft.parent[child] = 0
+    builder.draft.length[other] *= 2
+    return builder.keep_draft()
+
+
+def reroot(trees, const int[::1] below not None, const unsigned char[::1] at_node not None):
+    """Roots each tree on the edge above its node `below[i]`, or with `at_node[i]` at that node.
+
+    Node 0 leaves the root where it is.
+    """
     cdef Forest forest = Forest(trees)
     cdef ForestBuilder builder = ForestBuilder()
     cdef Arena arena = Arena()
     cdef int* work = <int*> arena.take(2 * forest.largest * sizeof(int))
     cdef Tree tree
     cdef Py_ssize_t index
-    if below.shape[0] != forest.count:
+    cdef int node
+    if below.shape[0] != forest.count or at_node.shape[0] != forest.count:
         raise ValueError("One node for each tree is needed.")
     for index in range(forest.count):
-        tree = forest.tree(index)
-        if not 0 <= below[index] < tree.size:
+        tree, node = forest.tree(index), below[index]
+        if not 0 <= node < tree.size:
             raise ValueError("No such node.")
-        if below[index]:
-            draft_rerooted(builder, &tree, below[index], work)
+        if node:
+            draft_rerooted(builder, &tree, node, work)
         else:
             draft_copy(builder, &tree)
-        keep_rooted(builder)
+        if not at_node[index]:
+            keep_rooted(builder)
+        elif node:
+            keep_rooted_at_node(builder, work[node], work[tree.parent[node]])
+        else:
+            builder.keep_draft()
     return builder.finish()
 
 
