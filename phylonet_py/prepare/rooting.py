@@ -7,6 +7,7 @@ from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 from phylonet_py.prepare.outgroup import root_on_outgroup
+from phylonet_py.prepare.reconciling import require_two_way_root, root_on_species_tree
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Rooting:
     def __post_init__(self) -> None:
         if bool(self.outgroup) + (self.species_tree is not None) + self.as_rooted > 1:
             raise InputError("Give only one of --outgroup, --root-on and --as-rooted.")
+        if self.species_tree is not None:
+            require_two_way_root(self.species_tree)
 
     @property
     def chosen(self) -> bool:
@@ -28,4 +31,6 @@ class Rooting:
     def apply(self, trees: GeneTrees, taxon_map: TaxonMap | None) -> GeneTrees:
         if self.outgroup:
             return root_on_outgroup(trees, self.outgroup, taxon_map)
+        if self.species_tree is not None:
+            return root_on_species_tree(trees, self.species_tree, taxon_map)
         return trees.as_rooted() if self.as_rooted else trees

@@ -1,0 +1,4 @@
+cdef extern from * nogil:
+    # Undefined for 0.
+    int lowest_bit "__builtin_ctzll" (unsigned long long word)
+    int bit_count "__builtin_popcountll" (unsigned long long word)

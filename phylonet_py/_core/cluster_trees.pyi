@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from phylonet_py.model.arrays import Floats
+
+class ClusterTable:
+    def __init__(self, rows: NDArray[np.uint64], costs: Floats) -> None: ...
+    def cost(self, cluster: int) -> float: ...
+    def divisions(self, cluster: int, slack: float) -> list[tuple[float, list[int]]]: ...

@@ -1,0 +1,64 @@
+"""What the commands on extra lineages share."""
+
+import math
+from collections.abc import Callable
+
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES, Switch, number
+from phylonet_py.errors import InputError
+from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.network import Network
+from phylonet_py.prepare.extra_lineages import sampling_on_tree
+from phylonet_py.prepare.mdc_tree import MdcProblem, infer_mdc_trees
+
+_MDC_SWITCHES = {
+    **GENE_TREE_SWITCHES,
+    "x": FLAG,
+    "ur": FLAG,
+    "e": Switch(number),
+    "t": Switch(number),
+}
+
+
+def total_line(total: float) -> str:
+    return f"Total number of extra lineages: {java_double(total)}"
+
+
+def species_trees(call: Call, trees: GeneTrees) -> list[Network]:
+    """Those named by the first parameter, checked against the gene trees."""
+    parameter = call.positional[0]
+    found = [call.script.network(name, parameter.position) for name in call.names(parameter)]
+    if not found:
+        raise InputError("Expected at least one species tree.", parameter.position)
+    for species_tree in found:
+        sampling_on_tree(species_tree, trees, call.taxon_map)
+    return found
+
+
+def mdc_command(unrooted: bool, layout: Callable[[str, str], list[str]]) -> Command:
+    """`layout` gives the lines of one solution from its Newick and its total."""
+
+    def prepare(call: Call) -> Job:
+        trees = call.gene_trees(call.positional[0], rooted=not unrooted)
+        MdcProblem(trees, call.taxon_map, unrooted, "x" in call.values)  # refuses what it cannot do
+
+        def job(session: Session) -> list[str]:
+            lines = []
+            for solution in infer_mdc_trees(
+                trees,
+                call.taxon_map,
+                unrooted=unrooted,
+                exhaustive="x" in call.values,
+                within_percent=call.values.get("e"),
+                resolve="ur" not in call.values,
+                resolve_seconds=60 * call.values.get("t", math.inf),
+            ):
+                session.publish(newick := solution.to_newick())
+                lines += layout(newick, java_double(solution.total))
+            return lines
+
+        return job
+
+    return Command(1, _MDC_SWITCHES, prepare)

@@ -1,0 +1,50 @@
+"""ProcessGT {SPECIES_TREES} {TREES}: gene trees rooted and refined on each species tree."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.lineages import species_trees
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES
+from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.prepare.reconciling import refine_polytomies, root_on_species_tree
+
+
+def prepare(call: Call) -> Job:
+    trees = _in_written_order(call)
+    guides = species_trees(call, trees)
+
+    def job(session: Session) -> list[str]:
+        lines = []
+        for number, guide in enumerate(guides, 1):
+            rooted = trees
+            if "u" in call.values:
+                rooted = root_on_species_tree(trees, guide, call.taxon_map)
+            refined = _bare(refine_polytomies(rooted, guide, call.taxon_map)).to_newick()
+            for newick in [guide.to_newick(), *refined]:
+                session.publish(newick)
+            lines += [f"Species_Tree#{number} = {guide.to_newick()}", "Resulting gene trees:"]
+            lines += refined
+        return lines
+
+    return job
+
+
+def _in_written_order(call: Call) -> GeneTrees:
+    """The results have no names, so here a range or `all` must run upwards."""
+    listed = call.positional[1]
+    names = [
+        name
+        for item in listed.items
+        for name in reversed(call.names(replace(listed, items=[item])))
+    ]
+    return call.gene_trees(replace(listed, items=names), rooted="u" not in call.values)
+
+
+def _bare(trees: GeneTrees) -> GeneTrees:
+    return replace(trees.as_rooted(), support=np.empty(0), weights=np.ones(len(trees)))
+
+
+COMMAND = Command(2, {**GENE_TREE_SWITCHES, "u": FLAG}, prepare)
