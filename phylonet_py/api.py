@@ -9,14 +9,18 @@ from phylonet_py.analysis.distances import (
 )
 from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
 from phylonet_py.formats.phylonet_output import SavedNetwork, read_phylonet_output
 from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import read_gene_trees, read_networks
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Edge, Network
+from phylonet_py.prepare.extra_lineages import TreeLineages, count_extra_lineages
+from phylonet_py.prepare.mdc_tree import infer_mdc_tree, infer_mdc_trees
 from phylonet_py.prepare.outgroup import root_on_outgroup
 from phylonet_py.prepare.pruning import collapse, keep_taxa
+from phylonet_py.prepare.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.report.drawing import draw
 from phylonet_py.report.exports import export
 
@@ -28,24 +32,31 @@ __all__ = [
     "InputError",
     "LimitError",
     "Network",
+    "ParsimonyScorer",
     "PhyloNetError",
     "SavedNetwork",
     "ScoredNetwork",
     "Scorer",
     "TreeDifference",
+    "TreeLineages",
     "Tripartition",
     "clusters",
     "collapse",
+    "count_extra_lineages",
     "displayed_trees",
     "draw",
     "export",
+    "infer_mdc_tree",
+    "infer_mdc_trees",
     "keep_taxa",
     "network_distance",
     "read_gene_trees",
     "read_networks",
     "read_phylonet_output",
     "read_taxon_map",
+    "refine_polytomies",
     "root_on_outgroup",
+    "root_on_species_tree",
     "simulate_gene_trees",
     "symmetric_difference",
     "tripartitions",

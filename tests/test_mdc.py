@@ -124,17 +124,19 @@ def test_mdc_trees_against_all_species_trees(seed, unrooted):
         }
 
 
-def test_polytomies_are_resolved_at_least_cost():
-    genes = ["((A,B),C,D,E,F);", "(((A,B),C),F);", "(((A,B),C),D);", "((A,B),(D,E));"]
-    genes += ["((D,E),F);", "((C,(D,F)),A);"]
+@pytest.mark.parametrize("seed", range(6))
+def test_polytomies_are_resolved_at_least_cost(seed):
+    # Seven species are no union of two clades of three.
+    rng = random.Random(seed)
+    genes = read_gene_trees([random_tree(rng, rng.sample("ABCDEFG", 3)) for _ in range(12)])
     (open_tree,) = infer_mdc_trees(genes, resolve=False)
-    assert len(open_tree.tree.edges) < 10
+    assert len(open_tree.tree.edges_below[0]) > 2
     least = min(
         count_extra_lineages(tree(f"{one};"), genes).total
         for one in slow.resolutions(slow.nested(open_tree.tree))
     )
     (resolved,) = infer_mdc_trees(genes)
-    assert len(resolved.tree.edges) == 10
+    assert len(resolved.tree.edges) == 12
     assert resolved.total <= least
 
 

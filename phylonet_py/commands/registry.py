@@ -7,6 +7,11 @@ from phylonet_py.errors import InputError, did_you_mean
 
 # Each is the COMMAND of the module of its name in lower case.
 SUPPORTED = [
+    "DeepCoalCount_network",
+    "DeepCoalCount_tree",
+    "Infer_ST_MDC",
+    "Infer_ST_MDC_UR",
+    "ProcessGT",
     "CalGTProb",
     "InferNetwork_MPL",
     "InferNetwork_ML",

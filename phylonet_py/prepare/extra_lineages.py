@@ -29,8 +29,10 @@ class TreeLineages(NamedTuple):
     def to_newick(self) -> str:
         """As PhyloNet prints it: each count follows the edge's length, or stands in its place."""
         edges = [
-            Edge(edge.parent, edge.child, *([] if edge.length is None else [edge.length]), count)
-            for edge, count in zip(self.tree.edges, self.by_edge, strict=True)
+            Edge(parent, child, count) if length is None else Edge(parent, child, length, count)
+            for (parent, child, length, *_), count in zip(
+                self.tree.edges, self.by_edge, strict=True
+            )
         ]
         return f"{Network(self.tree.labels, edges).to_newick()[:-1]}:{java_double(0)};"
 
