@@ -1,6 +1,5 @@
 """The coalescent run backwards through a network, one waiting time at a time."""
 
-from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, NAN, log
 from libc.stdint cimport uint64_t
 
@@ -36,7 +35,6 @@ def simulate(network, list leaves not None, Py_ssize_t count, uint64_t seed, bin
     cdef Genealogy genealogy = Genealogy(network, leaves, seed)
     cdef ForestBuilder builder = ForestBuilder()
     for _ in range(count):
-        PyErr_CheckSignals()
         genealogy.draw()
         builder.start_draft(genealogy.size)
         genealogy.write(&builder.draft, keep_lengths)

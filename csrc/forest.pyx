@@ -1,5 +1,6 @@
 """Gene trees as flat arrays: the checked view that kernels read, and the builder they write."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport NAN, isnan
 
 import numpy as np
@@ -127,6 +128,7 @@ cdef class ForestBuilder:
         cdef Tree* draft = &self.draft
         cdef int node, above, size = 0
         cdef Py_ssize_t at
+        PyErr_CheckSignals()
         self.make_room()
         for node in range(draft.size):
             self.branches[node] = 0

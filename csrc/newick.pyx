@@ -80,7 +80,7 @@ cdef class NewickReader:
         if self.tree_count == MAX_GENE_TREES:
             raise LimitError(f"More than {MAX_GENE_TREES:,} gene trees.", scanner.position)
         if self.size == 1:
-            raise self.error("Expected a tree in parentheses.", &self.nodes[0].label)
+            raise self.no_tree()
         self.tree_count += 1
         self.builder.start_draft(self.size)
         cdef Tree* draft = &self.builder.draft
@@ -89,7 +89,8 @@ cdef class NewickReader:
         for index in range(self.size):
             node = &self.nodes[index]
             if node.hybrid.stop:
-                raise self.error("Trees may not contain hybrid nodes.", &self.nodes[0].label)
+                message = "Trees may not contain hybrid nodes. A name with '#' needs quotes."
+                raise self.error(message, &node.hybrid)
             draft.parent[index] = node.parent
             draft.taxon[index] = -1 if node.children else self.leaf_taxon(node)
             draft.length[index] = node.fields[LENGTH] if self.keep_lengths else NAN
@@ -139,8 +140,15 @@ cdef class NewickReader:
                 current = self.open_node(self.nodes[current].parent)
             elif current == 0 and token.kind in (c";", END_OF_TEXT):
                 return True
+            elif self.size == 1:
+                raise self.no_tree()
             else:
                 raise self.error(self.unexpected(current > 0), token)
+
+    cdef object no_tree(self):
+        cdef Token* label = &self.nodes[0].label
+        found = self.scanner.spelling(label) or self.scanner.spelling(&self.scanner.token)
+        return self.error(f"Expected a tree in parentheses, found '{found[:40]}'.", label)
 
     cdef str unexpected(self, bint inside):
         cdef int kind = self.scanner.token.kind

@@ -133,7 +133,7 @@ cdef class Scanner:
             self.advance()
             byte = self.peek()
             while byte != quote:
-                if byte < 0 or byte == c"\n":
+                if byte <= 0 or byte == c"\n":
                     raise InputError("This quote is not closed on its line.", self.position)
                 self.advance()
                 byte = self.peek()

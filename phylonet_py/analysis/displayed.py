@@ -107,6 +107,7 @@ def displayed_clusters(network: Network) -> Iterator[tuple[Sequence[Edge], dict[
 
 
 def _leaf_masks(network: Network) -> list[Mask]:
+    require_memory(len(network.labels) * len(network.leaves), "Listing the clades")
     masks = [0] * len(network.labels)
     for bit, leaf in enumerate(sorted(network.leaves, key=network.labels.__getitem__)):
         masks[leaf] = 1 << bit

@@ -16,7 +16,7 @@ from phylonet_py.formats.statements import Parameter, Statement
 from phylonet_py.formats.tree_files import note_two_supports
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Network
-from phylonet_py.model.taxon_map import TaxonMap
+from phylonet_py.model.taxon_map import TaxonMap, note_lookalikes
 from phylonet_py.prepare.outgroup import HOW_TO_ROOT, looks_unrooted
 from phylonet_py.prepare.pruning import collapse
 
@@ -116,6 +116,7 @@ class Call:
         """
         trees = self._listed_trees(parameter, loci)
         options = self.script.options
+        note_lookalikes(trees.tips if self.taxon_map is None else self.taxon_map, "species")
         if options.rooting.chosen:
             trees = options.rooting.apply(trees, self.taxon_map)
         elif rooted and looks_unrooted(trees) and not trees.unrooted.all():

@@ -12,7 +12,7 @@ from phylonet_py._core.scanner import Scanner
 from phylonet_py.errors import InputError, Position, name_list
 from phylonet_py.formats.files import PathLike, open_text
 from phylonet_py.formats.statements import read_taxa_map
-from phylonet_py.model.taxon_map import species_by_allele
+from phylonet_py.model.taxon_map import note_lookalikes, species_by_allele
 
 _SEPARATORS = "\t:;,| "
 _SPECIES_HEADING = re.compile(r"(species|taxon|taxa|pop|population)([ _.]?(names?|id))?", re.I)
@@ -44,6 +44,7 @@ def read_taxon_map(path: PathLike, tips: Collection[str] | None = None) -> dict[
     if not alleles:
         raise InputError(f"The taxon map '{source}' is empty.")
     species_by_allele(alleles)
+    note_lookalikes(alleles, "species")
     return alleles
 
 
@@ -63,7 +64,8 @@ def _read_table(text: str, source: str, tips: set[str]) -> dict[str, list[str]]:
         cells = [*cells, *[""] * (len(headings) + 2)]
         if not cells[tip_column] or not cells[species_column] or len(named) > max(len(headings), 2):
             raise InputError(
-                f"Expected a tip and its species, or 'species:a,b', found {name_list(named)}.",
+                f"Expected a tip and its species, or 'species:a,b', found {name_list(named)}."
+                + " Further columns need a header row with 'tip' and 'species'." * (len(named) > 2),
                 position,
             )
         group = alleles.setdefault(_unquoted(cells[species_column]), {})

@@ -15,6 +15,7 @@ from phylonet_py.formats.phylonet_output import read_phylonet_output
 from phylonet_py.formats.tree_collector import TreeCollector
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
+from phylonet_py.model.taxon_map import note_lookalikes
 
 if TYPE_CHECKING:
     import ete3
@@ -29,11 +30,13 @@ def read_gene_trees(
 ) -> GeneTrees:
     """Reads one source or several: a Newick or NEXUS file, such text, a Network or an ete3 tree.
 
-    A string is text if it holds a `;` and names no file. No criterion uses branch lengths, so
-    they are dropped unless asked for. `support_value` picks from labels such as 88.1/95.
+    A string is text if it starts with `(` or holds a `;`, and names no file. Branch lengths are
+    dropped unless asked for. `support_value` picks from labels such as 88.1/95.
     """
     if isinstance(sources, GeneTrees):
         return sources
+    if support_value not in ("first", "last"):
+        raise InputError(f"support_value is 'first' or 'last', not {support_value!r}.")
     single = isinstance(sources, str | os.PathLike | Network) or hasattr(sources, "traverse")
     collector = TreeCollector(keep_lengths, support_value == "first")
     for source in [sources] if single else sources:  # type: ignore[union-attr]
@@ -41,7 +44,7 @@ def read_gene_trees(
             source = from_ete3(source)
         if isinstance(source, Network):
             source = source.to_newick()
-        if isinstance(source, str) and ";" in source and not os.path.exists(source):
+        if isinstance(source, str) and _is_text(source):
             _collect(Scanner(io.StringIO(source, newline=None), ""), collector)
         elif isinstance(source, str | os.PathLike):
             with open_text(source) as stream:
@@ -50,7 +53,9 @@ def read_gene_trees(
             raise TypeError(f"Cannot read gene trees from {type(source).__name__}.")
     if collector.reader.saw_two_supports:
         note_two_supports(support_value)
-    return collector.finish()
+    trees = collector.finish()
+    note_lookalikes(trees.taxa, "tips")
+    return trees
 
 
 def read_networks(path: PathLike, tolerance: float = DEFAULT_GAMMA_TOLERANCE) -> list[Network]:
@@ -78,6 +83,10 @@ def note_two_supports(support_value: SupportValue) -> None:
         "labels such as 88.1/95 hold several supports; the %s is used (see --support-value)",
         support_value,
     )
+
+
+def _is_text(source: str) -> bool:
+    return (";" in source or source.startswith("(")) and not os.path.exists(source)
 
 
 def _collect(scanner: Scanner, collector: TreeCollector) -> None:

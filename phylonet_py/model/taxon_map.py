@@ -1,11 +1,13 @@
 """Which species each gene-tree tip belongs to."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
-from phylonet_py.errors import InputError, did_you_mean, name_list
+from phylonet_py.errors import InputError, did_you_mean, name_list, notes
 from phylonet_py.model.arrays import Ints
 from phylonet_py.model.gene_trees import GeneTrees
 
@@ -56,6 +58,18 @@ def require_species(species: Collection[str], taxa: Collection[str], holder: str
             f"Taxon '{missing[0]}' of the gene trees is not in the {holder}."
             + did_you_mean(missing[0], unused)
             + _both_ways("gene trees", missing, holder, unused)
+        )
+
+
+def note_lookalikes(names: Iterable[str], kind: str) -> None:
+    """Warns of names that differ only in case or punctuation, which is usually a slip."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        words = re.findall(r"[^\W_]+", normalize("NFKC", name).casefold())
+        alike.setdefault(" ".join(words), []).append(name)
+    if groups := [name_list(group) for group in alike.values() if len(group) > 1]:
+        notes.warning(
+            "names that look alike count as different %s: %s", kind, "; ".join(groups[:5])
         )
 
 

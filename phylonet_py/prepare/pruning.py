@@ -12,6 +12,8 @@ from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 
 def collapse(trees: GeneTrees, threshold: float) -> GeneTrees:
     """Contracts the edges whose support is below `threshold`; an edge without support is kept."""
+    if not threshold >= 0:
+        raise InputError(f"The support threshold must be a number, zero or more, not {threshold}.")
     summary = trees.summary
     unsupported = np.isnan(summary.highest_support)
     # Two root edges may have lost their labels, so only a larger tree must show support.
@@ -25,6 +27,12 @@ def collapse(trees: GeneTrees, threshold: float) -> GeneTrees:
         raise InputError(
             f"The support threshold {threshold:g} would erase every gene tree, because all "
             f"supports lie between 0 and 1. Did you mean {threshold / 100:g}?"
+        )
+    if 0 < threshold < 1 and (summary.highest_support > 1).any():
+        notes.warning(
+            "supports go above 1, so the threshold %g collapses almost nothing; did you mean %g?",
+            threshold,
+            threshold * 100,
         )
     if bare := np.count_nonzero(unsupported & resolved):
         notes.warning("%d gene trees have no support values; their edges are kept", bare)
@@ -45,6 +53,7 @@ def tips_named(
     trees: GeneTrees, names: Collection[str], taxon_map: TaxonMap | None, role: str
 ) -> list[list[str]]:
     """For each name, the tips of that species, or else the tip of that name."""
+    names = [names] if isinstance(names, str) else list(names)
     owner = species_by_allele(taxon_map or {})
     tips = trees.tips
     by_species: dict[str, list[str]] = {}
