@@ -11,8 +11,7 @@ from phylonet_py._core.control cimport Control
 from phylonet_py._core.net cimport Net
 
 cdef enum:
-    # The toll of an edge. Being above the tips of any gene tree, it leaves the lower digits free
-    # to count the lineages on one edge.
+    # The toll of an edge. A trifle of 1 beside it decides only between equally good routings.
     STEP = 1 << 20
 
 
@@ -74,13 +73,20 @@ cdef class Router:
     cdef int64_t work       # since the last poll
     cdef int64_t node_work  # on the gene-tree node in hand
 
-    # `tolls` has one for each edge: 0 or STEP, plus 1 to count its lineages. NULL is STEP for all.
-    cdef int load(self, const Net* net, const int64_t* tolls) except -1 nogil
+    # `free` marks the edges without a toll; it may be NULL.
+    cdef int load(self, const Net* net, const bint* free) except -1 nogil
     # Announces which species the next gene trees hold, and forgets all routes but the leaves'.
     cdef int begin_sample(self, const int* species, int count) except -1 nogil
     # The routes of a gene-tree node from those of its children, which are `spans[children[i]]`.
     cdef int join(
         self, const Span* spans, const int* children, int count, Span* joined
     ) except -1 nogil
-    # STEP times the fewest extra lineages of a whole gene tree, plus the lineages counted.
+    # The same with a trifle on `edge`, unless that is NONE. Returns whether some route has paid a
+    # trifle. It remembers no meetings, so its routes can be dropped by resetting `route_count`.
+    cdef bint join_with_trifle(
+        self, const Span* spans, const int* children, int count, int edge, Span* joined
+    ) except -1 nogil
+    # Whether one of the routes has taken this reticulation edge.
+    cdef bint may_take(self, Span span, int edge) noexcept nogil
+    # STEP times the fewest extra lineages of a whole gene tree, plus any trifle that it must pay.
     cdef int64_t least_toll(self, Span root) noexcept nogil

@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 
 from phylonet_py._core.arena cimport capacity_of
 from phylonet_py._core.bits cimport bit_count
-from phylonet_py._core.net cimport children_first, is_hybrid
+from phylonet_py._core.net cimport NONE, children_first, is_hybrid
 
 from phylonet_py.errors import LimitError
 
@@ -15,11 +15,11 @@ cdef enum:
     POLL_WORK = 1_000_000
     MEETINGS = 1 << 14
 
-MAX_RETICULATIONS = MOST_RETICULATIONS
-
 
 cdef int refuse_reticulations() except -1 with gil:
-    raise LimitError(f"Extra lineages are counted on at most {MAX_RETICULATIONS} reticulations.")
+    raise LimitError(
+        f"Extra lineages are counted on at most {<int> MOST_RETICULATIONS} reticulations."
+    )
 
 
 cdef int refuse_work() except -1 with gil:
@@ -35,7 +35,7 @@ cdef class Router:
         self.control = control
         self.meetings = <Meeting*> self.arena.take(MEETINGS * sizeof(Meeting))
 
-    cdef int load(self, const Net* net, const int64_t* tolls) except -1 nogil:
+    cdef int load(self, const Net* net, const bint* free) except -1 nogil:
         cdef int rank, node, side, bits = 0
         cdef Place* place
         self.net = net
@@ -52,14 +52,14 @@ cdef class Router:
             if is_hybrid(net, node) and bits == 2 * MOST_RETICULATIONS:
                 refuse_reticulations()
             for side in range(2):
-                place.toll[side] = tolls[2 * node + side] if tolls else STEP
+                place.toll[side] = 0 if free and free[2 * node + side] else STEP
                 place.bit[side] = <uint64_t> 1 << bits if is_hybrid(net, node) else 0
                 bits += is_hybrid(net, node)
             if node == net.root:
                 place.exit = Route(0, 0, node)
             else:
                 place.exit = self.places[net.nodes[node].parent[0]].exit
-                place.exit.toll += STEP * (place.toll[0] >= STEP)
+                place.exit.toll += place.toll[0]
                 place.exit.taken |= place.bit[0]
         for node in range(net.leaves):
             self.routes[node] = Route(0, 0, node)
@@ -83,11 +83,11 @@ cdef class Router:
                 above = &self.places[self.net.nodes[node].parent[side]]
                 if place.sure and not place.bit[side]:
                     above.sure = True
-                    self.sure_edges += place.toll[side] >= STEP
+                    self.sure_edges += place.toll[side] > 0
                     continue
                 self.optional[self.optional_count] = place.bit[side] or place.feeders
                 above.feeders |= self.optional[self.optional_count]
-                self.optional_count += place.toll[side] >= STEP
+                self.optional_count += place.toll[side] > 0
         return spend(self, self.net.size)
 
     cdef int join(
@@ -99,6 +99,28 @@ cdef class Router:
         else:
             join_many(self, spans, children, count, joined)
         return spend(self, count)
+
+    cdef bint join_with_trifle(
+        self, const Span* spans, const int* children, int count, int edge, Span* joined
+    ) except -1 nogil:
+        cdef int index
+        self.node_work = 0
+        if edge != NONE:
+            self.places[edge >> 1].toll[edge & 1] += 1
+        join_many(self, spans, children, count, joined)
+        if edge != NONE:
+            self.places[edge >> 1].toll[edge & 1] -= 1
+        for index in range(joined.first, joined.first + joined.count):
+            if self.routes[index].toll % STEP:
+                return True
+        return False
+
+    cdef bint may_take(self, Span span, int edge) noexcept nogil:
+        cdef int index
+        for index in range(span.first, span.first + span.count):
+            if self.routes[index].taken & self.places[edge >> 1].bit[edge & 1]:
+                return True
+        return False
 
     cdef int64_t least_toll(self, Span root) noexcept nogil:
         cdef int64_t least = INT64_MAX

@@ -41,7 +41,7 @@ def test_on_a_large_tree_it_is_the_count_by_clusters():
 
 def test_gammas_are_shares_of_the_lineages_that_every_best_routing_sends():
     rng = random.Random(5)
-    for _ in range(25):
+    for _ in range(150):
         genes = [slow.random_gene_tree(rng, 4, 6, polytomies=0) for _ in range(3)]
         network = random_network(rng, 4, 2)
         shown, score = ParsimonyScorer(genes, ALLELES).present(network, 6)
@@ -55,7 +55,10 @@ def test_gammas_are_shares_of_the_lineages_that_every_best_routing_sends():
             score -= least
         assert score == 0
         for edges in (shown.edges_above[node] for node in shown.hybrids):
-            sent = [sum(min(len(on[edge]) for on in ties) for ties in best) for edge in edges]
+            sent = [
+                sum(len(set.intersection(*(set(on[edge]) for on in ties))) for ties in best)
+                for edge in edges
+            ]
             expected = [count / sum(sent) if any(sent) else 0.5 for count in sent]
             assert [edge.gamma for edge in edges] == pytest.approx(expected)
 

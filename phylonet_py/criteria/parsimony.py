@@ -3,8 +3,9 @@
 import numpy as np
 
 from phylonet_py._core.control import Control
+from phylonet_py._core.gene_clades import GeneClades
 from phylonet_py._core.net import Binary
-from phylonet_py._core.parsimony import Clades, Parsimony
+from phylonet_py._core.parsimony import Parsimony
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.network import Edge, Network
@@ -25,7 +26,7 @@ class ParsimonyScorer(Scorer):
         if weighted.locus is not None:
             _, locus, sizes = np.unique(weighted.locus, return_inverse=True, return_counts=True)
             weighted = weighted.with_weights(weighted.weights / sizes[locus])
-        self._clades = Clades(weighted, self.species_of_taxon, len(self.species))
+        self._clades = GeneClades(weighted, self.species_of_taxon, len(self.species))
 
     def score(self, network: Network) -> float:
         """Lengths and gammas are ignored, except that a reticulation edge of length 0 is free."""
@@ -37,21 +38,20 @@ class ParsimonyScorer(Scorer):
     def present(self, network: Network, max_length: float) -> ScoredNetwork:
         """Without lengths. A gamma is the share of the lineages that must take its edge."""
         bare = Network(network.labels, [Edge(edge.parent, edge.child) for edge in network.edges])
+        total, bound = self._count(bare, trace=True)
+        entering = np.bincount([edge.child for edge in bare.edges], bound[: len(bare.edges)])
         edges = list(bare.edges)
-        for node in bare.hybrids:
-            places = [place for place, edge in enumerate(edges) if edge.child == node]
-            lineages = [self._count(bare, place)[1] for place in places]
-            for place, count in zip(places, lineages, strict=True):
-                edges[place] = edges[place]._replace(
-                    gamma=count / sum(lineages) if any(lineages) else 0.5
-                )
-        return ScoredNetwork(Network(bare.labels, edges), self.score(bare))
+        for place, edge in enumerate(edges):
+            if edge.child in bare.hybrids:
+                both = float(entering[edge.child])
+                edges[place] = edge._replace(gamma=bound[place] / both if both else 0.5)
+        return ScoredNetwork(Network(bare.labels, edges), total)
 
-    def _count(self, network: Network, counted_edge: int = -1) -> tuple[float, float]:
+    def _count(self, network: Network, trace: bool = False) -> tuple[float, list[float]]:
         binary = Binary(network, self.species_index)
         # The edges that only resolve a polytomy come last.
         free = set(range(len(network.edges), len(binary.network.edges)))
         for place, edge in enumerate(network.edges):
             if edge.length == 0 and edge.child in network.hybrids:
                 free.add(place)
-        return Parsimony(self._clades, Control()).count(binary, free, counted_edge)
+        return Parsimony(self._clades, Control()).count(binary, free, trace)
