@@ -45,19 +45,20 @@ cdef class Scanner:
 
     def skip_statement(self):
         """Passes the next `;`. Blocks of other programs need not balance their quotes."""
+        cdef int before = c" "
         cdef int byte = self.peek()
         while byte >= 0 and byte != c";":
             self.token = Token(WORD, self.offset, self.offset, self.line, self.column)
             self.held = self.offset
             if byte == c"[":
                 self.skip_comment()
-            elif byte == c"'":
+            elif byte == c"'" and (CLASSES[before] or before == c"'"):
                 self.advance()
                 while self.peek() not in (-1, c"'", c"\n"):
                     self.advance()
             if byte != c"[" and self.peek() >= 0:
                 self.advance()
-            byte = self.peek()
+            before, byte = byte, self.peek()
         self.scan(False)
 
     def hold(self):

@@ -19,7 +19,7 @@ cdef int draft_copy(ForestBuilder builder, const Tree* tree) except -1:
     return 0
 
 
-def collapse(trees, double threshold):
+def collapse(trees, double threshold, bint keep_support):
     """Contracts inner edges with support below the threshold, keeping path lengths."""
     cdef Forest forest = Forest(trees)
     cdef ForestBuilder builder = ForestBuilder()
@@ -36,6 +36,8 @@ def collapse(trees, double threshold):
                 draft.parent[node] = draft.parent[above]
                 if not isnan(draft.length[above]):
                     draft.length[node] += draft.length[above]
+        for node in range(0 if keep_support else tree.size):
+            draft.support[node] = NAN
         builder.keep_draft()
     return builder.finish()
 

@@ -5,7 +5,7 @@ import pytest
 
 from phylonet_py import LimitError, Network, clusters, displayed_trees, tripartitions
 from tests.generators import random_network
-from tests.recorded import NEWICK, assert_same_network, cases
+from tests.recorded import CASES, NEWICK, assert_same_network, cases
 
 WITH_NUMBERS = "((A:2,(B:1:90)#H1:1:80:0.3):1:95,(#H1:0.5:80:0.7,C:1.5):1.5);"
 
@@ -124,3 +124,15 @@ def test_nexus_out_leaves_its_file_alone_if_nothing_runs(run_nexus, tmp_path):
     assert run_nexus("Nexus_Out kept; Charnet nothing -m tree;").status == 1
     assert (tmp_path / "kept").read_text() == "earlier"
     assert "is the input file" in run_nexus("Nexus_Out input.nex;").err
+
+
+def test_nexus_out_recorded_case(run, tmp_path):
+    case = CASES / "commands/nexus_out-two-commands.nex"
+    printed = run(case).out
+    written = (tmp_path / "nexus_out-two-commands.trees").read_text()
+    for ours, suffix in ((printed, ".out"), (written, ".written")):
+        theirs = case.with_suffix(suffix).read_text()
+        assert NEWICK.sub("", ours) == NEWICK.sub("", theirs)
+        assert len(NEWICK.findall(ours)) == 3
+        assert_same_trees(*(NEWICK.findall(text)[2] for text in (ours, theirs)))
+        assert_same_trees(*(" ".join(NEWICK.findall(text)[:2]) for text in (ours, theirs)))

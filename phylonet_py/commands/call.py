@@ -108,13 +108,21 @@ class Call:
         return parameter.text
 
     def gene_trees(
-        self, parameter: Parameter, *, loci: bool = False, rooted: bool = True
+        self,
+        parameter: Parameter,
+        *,
+        loci: bool = False,
+        rooted: bool = True,
+        lengths: bool = False,
     ) -> GeneTrees:
         """The listed trees, rooted as the command line asks and collapsed by -b.
 
-        `loci` allows a set list. `rooted` is False if the command ignores the roots.
+        `loci` allows a set list. `rooted` is False if the command ignores the roots. Each edit
+        copies the trees, so they keep their lengths only for `lengths` or -bl.
         """
-        trees = self._listed_trees(parameter, loci)
+        trees = self._listed_trees(parameter, loci).stripped(
+            lengths=not lengths and "bl" not in self.values, supports="b" not in self.values
+        )
         options = self.script.options
         note_lookalikes(trees.tips if self.taxon_map is None else self.taxon_map, "species")
         if options.rooting.chosen:
@@ -132,7 +140,7 @@ class Call:
             return trees
         if self.script.has_two_supports:
             note_two_supports(options.support_value)
-        return collapse(trees, self.values["b"])
+        return collapse(trees, self.values["b"], keep_support=False)
 
     def _listed_trees(self, parameter: Parameter, loci: bool) -> GeneTrees:
         script = self.script

@@ -40,7 +40,9 @@ def _in_written_order(call: Call) -> GeneTrees:
         for item in listed.items
         for name in reversed(call.names(replace(listed, items=[item])))
     ]
-    return call.gene_trees(replace(listed, items=names), rooted="u" not in call.values)
+    return call.gene_trees(
+        replace(listed, items=names), rooted="u" not in call.values, lengths=True
+    )
 
 
 def _bare(trees: GeneTrees) -> GeneTrees:

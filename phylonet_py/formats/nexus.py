@@ -59,7 +59,8 @@ class NexusReader:
             scanner.hold()
             keyword = text.lower()
             if kind == "end" or keyword == "begin":
-                raise unexpected(scanner, f"END; to close the {name} block", kind, text)
+                wanted = f"END; to close the {name} block (or a ';' before its END)"
+                raise unexpected(scanner, wanted, kind, text)
             if keyword in ("end", "endblock"):
                 if scanner.next()[0] != ";":
                     scanner.unread()

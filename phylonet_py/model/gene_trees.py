@@ -123,6 +123,14 @@ class GeneTrees:
         """The same names, weights and loci on the edited trees that a kernel built."""
         return replace(self, **nodes)
 
+    def stripped(self, *, lengths: bool = True, supports: bool = True) -> "GeneTrees":
+        """The trees without their lengths, their supports or both."""
+        return replace(
+            self,
+            length=np.empty(0) if lengths else self.length,
+            support=np.empty(0) if supports else self.support,
+        )
+
     def as_rooted(self) -> "GeneTrees":
         """The trees without their [&U] marks."""
         return replace(self, unrooted=np.zeros(len(self), dtype=bool))

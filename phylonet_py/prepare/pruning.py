@@ -10,7 +10,7 @@ from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 
 
-def collapse(trees: GeneTrees, threshold: float) -> GeneTrees:
+def collapse(trees: GeneTrees, threshold: float, *, keep_support: bool = True) -> GeneTrees:
     """Contracts the edges whose support is below `threshold`; an edge without support is kept."""
     if not threshold >= 0:
         raise InputError(f"The support threshold must be a number, zero or more, not {threshold}.")
@@ -36,7 +36,7 @@ def collapse(trees: GeneTrees, threshold: float) -> GeneTrees:
         )
     if bare := np.count_nonzero(unsupported & resolved):
         notes.warning("%d gene trees have no support values; their edges are kept", bare)
-    return trees.with_nodes(tree_edits.collapse(trees, threshold))
+    return trees.with_nodes(tree_edits.collapse(trees, threshold, keep_support))
 
 
 def keep_taxa(
