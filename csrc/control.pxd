@@ -3,6 +3,7 @@ cdef class Control:
     cdef readonly bint cancelled
     cdef readonly long long networks  # evaluated so far; approximate, for progress only
 
+    cdef void count_network(self) noexcept nogil
     # Raises Cancelled once `cancel` has been called. Costs next to nothing.
     cdef int check(self) except -1 nogil
     # Also lets Python handle a signal. Takes the GIL, so call it every few milliseconds at most.

@@ -23,3 +23,12 @@ cdef class Criterion:
     # Optional; returns 0 if not offered. Estimates the worth of each new reticulation edge for the
     # fitted `net`: gain[donor * 2 * net.size + recipient], both being edges.
     cdef int screen(self, const Net* net, double* gain) except -1 nogil
+
+
+# The size of a meaningful difference in score: 1, unless scores are tiny or huge.
+cdef inline double unit_of(double score) noexcept nogil:
+    return max(min(abs(score) / 1e3, 1.0), abs(score) / 1e10, 1e-9)
+
+
+# Fits until nothing is left to gain.
+cdef int converge(Criterion criterion, Net* net) except -1 nogil

@@ -104,7 +104,7 @@ cdef class Binary:
         net.size = size
         number_nodes(net, labels, network.leaves, species_index, number)
         for node in range(size):
-            net.nodes[node] = Node([NONE, NONE], [NONE, NONE], [exp(-1), exp(-1)], 0.5, [1, 1])
+            net.nodes[node] = Node([NONE, NONE], [NONE, NONE], [exp(-1), exp(-1)], 0.5, [0, 0], 0)
             self.gamma[2 * node] = 1.0
 
         for index in range(self.edge_count):

@@ -1,5 +1,6 @@
 """Everything that `import phylonet_py` offers."""
 
+from phylonet_py._core.compiled import CompiledNetwork
 from phylonet_py.analysis.displayed import Tripartition, clusters, displayed_trees, tripartitions
 from phylonet_py.analysis.distances import (
     Distance,
@@ -9,7 +10,9 @@ from phylonet_py.analysis.distances import (
 )
 from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.parsimony import ParsimonyScorer
+from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
 from phylonet_py.formats.phylonet_output import SavedNetwork, read_phylonet_output
 from phylonet_py.formats.taxon_maps import read_taxon_map
@@ -23,8 +26,18 @@ from phylonet_py.prepare.pruning import collapse, keep_taxa
 from phylonet_py.prepare.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.report.drawing import draw
 from phylonet_py.report.exports import export
+from phylonet_py.search.infer import infer
+from phylonet_py.search.results import Interrupted, SearchResult
+from phylonet_py.search.settings import SearchSettings
 
 __all__ = [
+    "CompiledNetwork",
+    "Interrupted",
+    "SearchResult",
+    "SearchSettings",
+    "TripleScorer",
+    "infer",
+    "score",
     "Cancelled",
     "Distance",
     "Edge",

@@ -9,9 +9,12 @@ from phylonet_py.errors import LimitError
 MAX_SPECIES = 1_000
 MAX_TREE_NODES = 200_000
 MAX_GENE_TREES = 10_000_000
+MAX_NETWORK_NODES = 10_000
 MAX_RETICULATIONS = 100
 MAX_DISPLAYED_TREES = 2**16
 MAX_PAIRED_TREES = 2**12  # displayed by each of two networks that are compared tree by tree
+MAX_RUNS = 100_000
+MAX_KEPT = 10_000
 
 # Below this size, asking the system costs more than the allocation.
 _ALWAYS_AFFORDABLE = 64 << 20

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from phylonet_py.formats.files import write_atomically
-
-# Told the task under way, its finished and total steps, and the networks evaluated so far.
-Progress = Callable[[str, int, int, int], None]
+from phylonet_py.search.tasks import Progress
 
 
 @dataclass

@@ -19,6 +19,17 @@ class ScoredNetwork(NamedTuple):
         return self.network.reticulations
 
 
+class Effort(NamedTuple):
+    """How widely the search looks, which depends on what a fit costs under the criterion."""
+
+    radius: int = 2  # of the climb's moves, in nodes crossed
+    shortlist: int = 24  # new reticulation edges that are fitted
+    beam: int = 2  # how many of those are climbed from
+    proposals: int = 100  # in one cooling
+    escapes: int = 3  # failed ones in a row that end a stage
+    rough_escapes: int = 12  # likewise, once one has succeeded
+
+
 class Scorer(ABC):
     """Digests gene trees once and scores any number of networks. Picklable and thread-safe."""
 
@@ -26,6 +37,7 @@ class Scorer(ABC):
     sign: ClassVar[int] = 1
     # A reticulation must be worth this much to stay.
     least_gain: ClassVar[float] = 0.01
+    effort: ClassVar[Effort] = Effort()
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         self.trees = read_gene_trees(trees)

@@ -7,7 +7,7 @@ import numpy as np
 from phylonet_py._core import tree_edits
 from phylonet_py.errors import InputError, notes
 from phylonet_py.model.gene_trees import GeneTrees
-from phylonet_py.model.taxon_map import TaxonMap
+from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 from phylonet_py.prepare.pruning import tips_named
 
 HOW_TO_ROOT = (
@@ -52,3 +52,21 @@ def refuse_marked_unrooted(trees: GeneTrees) -> None:
             f"{np.count_nonzero(trees.unrooted)} gene trees are marked unrooted with [&U], such "
             f"as {trees.describe(int(trees.unrooted.argmax()))}. {HOW_TO_ROOT}."
         )
+
+
+def refuse_unrooted(trees: GeneTrees) -> None:
+    """Outside a script, a set that looks unrooted is ambiguous."""
+    refuse_marked_unrooted(trees)
+    if looks_unrooted(trees):
+        raise InputError(
+            f"The gene trees look unrooted: over 90% have a three-way root. {HOW_TO_ROOT}."
+        )
+
+
+def outgroup_species(
+    trees: GeneTrees, outgroup: Sequence[str], taxon_map: TaxonMap | None
+) -> tuple[str, ...]:
+    """The sampled species that the outgroup names, directly or through an allele."""
+    owner = species_by_allele(taxon_map or {})
+    named = {name if name in (taxon_map or ()) else owner.get(name, name) for name in outgroup}
+    return tuple(sorted(named.intersection(owner.get(tip, tip) for tip in trees.tips)))

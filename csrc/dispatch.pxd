@@ -1,0 +1,13 @@
+# A function that returns `vectorised` is compiled for several instruction sets, and the loader
+# picks the best one that the processor has. Elsewhere it is an ordinary int.
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__clang__)
+    #define VECTORISED \\
+        __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) int
+    #else
+    #define VECTORISED int
+    #endif
+    """
+    ctypedef int vectorised "VECTORISED"

@@ -1,0 +1,36 @@
+from libc.stdint cimport uint64_t
+
+from phylonet_py._core.arena cimport Arena
+from phylonet_py._core.criterion cimport Criterion
+from phylonet_py._core.moves cimport Mover
+from phylonet_py._core.net cimport Net
+from phylonet_py._core.point cimport Point
+from phylonet_py._core.trials cimport Trials
+
+
+cdef class Searcher:
+    # One run's workspace. The steps of a search are functions of this and a Point.
+    cdef Arena arena
+    cdef Criterion criterion
+    cdef Criterion guide  # ranks new edges; may be the criterion itself
+    cdef Trials trials
+    cdef Mover mover
+    cdef int capacity     # in nodes
+    cdef int ceiling      # the most reticulations that any stage may allow
+    cdef uint64_t random
+    cdef double tolerance  # the user's, for scores of ordinary size
+    cdef readonly double least_step  # a smaller gain is no improvement
+    cdef Net current
+    cdef Net spare
+    cdef int pending      # moves waiting in the batch
+    cdef double* gains
+    cdef int* heap
+    cdef bytes hybrids
+    cdef bytes outgroup
+
+    # Makes the point the current network.
+    cdef int load(self, Point point) except -1
+    # Makes a fitted network the current one.
+    cdef int accept(self, const Net* net) except -1 nogil
+    # Fits the current network, and records it.
+    cdef int refit(self, double tolerance, int rounds) except -1 nogil

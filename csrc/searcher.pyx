@@ -1,0 +1,112 @@
+"""The workspace of one run: its rules, its random stream and its memory."""
+
+from libc.math cimport INFINITY
+
+from phylonet_py._core.criterion cimport Effort, converge, unit_of
+from phylonet_py._core.memory cimport Shelf
+from phylonet_py._core.moves cimport KINDS, Rules
+from phylonet_py._core.net cimport NONE, Binary, Node, copy_net
+from phylonet_py._core.point cimport point_of
+
+from phylonet_py.limits import MAX_NETWORK_NODES
+
+
+cdef class Searcher:
+    def __cinit__(
+        self,
+        Criterion criterion not None,
+        Criterion guide not None,
+        species,
+        settings,
+        int threads,
+    ):
+        self.arena = Arena()
+        self.criterion = criterion
+        self.guide = guide
+        self.ceiling = settings.max_reticulations
+        if not 2 < len(species) == criterion.species_count == guide.species_count:
+            raise ValueError("The criteria are for other species.")
+        if not 0 <= self.ceiling <= MAX_NETWORK_NODES // 2 - len(species):
+            raise ValueError("Too many reticulations.")
+        self.capacity = 2 * len(species) - 1 + 2 * self.ceiling
+        self.current.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
+        self.spare.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
+        self.tolerance = settings.tolerance
+        self.hybrids = bytes([name in settings.hybrids for name in species])
+        self.outgroup = bytes([name in settings.outgroup for name in species])
+
+        cdef Rules rules
+        cdef int kind
+        rules.max_reticulations = self.ceiling
+        for kind in range(KINDS):
+            rules.weights[kind] = settings.move_weights[kind]
+        rules.max_reach = NONE if settings.max_move is None else settings.max_move
+        rules.max_span = NONE if settings.max_span is None else settings.max_span
+        rules.hybrids = rules.outgroup = NULL
+        if settings.hybrids:
+            rules.hybrids = self.hybrids
+        if settings.outgroup:
+            rules.outgroup = self.outgroup
+        cdef int rounds = settings.fit_rounds
+        shelf = Shelf(self.ceiling + 1, settings.keep + 3)
+        self.trials = Trials(criterion, self.capacity, shelf, threads)
+        self.trials.rules = rules
+        self.trials.effort.rounds = rounds
+        self.mover = self.trials.lead.mover
+
+    def close(self):
+        self.trials.close()
+
+    def kept(self):
+        """The best few networks seen for each number of reticulations, best first."""
+        return self.trials.shelf.points()
+
+    def begin_stage(self, int max_reticulations, uint64_t seed):
+        self.trials.rules.max_reticulations = min(max_reticulations, self.ceiling)
+        self.trials.visited.clear()
+        self.random = seed
+
+    def forget(self):
+        """Lets every topology be fitted afresh, perhaps to a better optimum."""
+        self.trials.visited.clear()
+
+    def start(self, network, dict species_index not None, bint fixed):
+        """The network, fitted. If `fixed`, no move will disturb its edges."""
+        cdef Binary binary = Binary(network, species_index)
+        cdef int node
+        if not binary.strictly_binary:
+            raise ValueError("A search needs a binary network.")
+        for node in range(binary.net.size):
+            binary.net.nodes[node].backbone = [fixed, fixed]
+        self.load(point_of(&binary.net))
+        with nogil:
+            self.refit(INFINITY, 0)
+            self.trials.effort.tolerance = self.tolerance * unit_of(self.current.score)
+            self.least_step = 0.005 * unit_of(self.current.score)
+            self.refit(self.trials.effort.tolerance, 100)
+        return point_of(&self.current)
+
+    def converge(self, Point point not None):
+        """The point with its parameters fitted to convergence."""
+        self.load(point)
+        with nogil:
+            converge(self.criterion, &self.current)
+            self.trials.record(&self.current)
+        return point_of(&self.current)
+
+    cdef int load(self, Point point) except -1:
+        if point.net.leaves != self.criterion.species_count or point.net.size > self.capacity:
+            raise ValueError("The network does not belong to this search.")
+        self.pending = 0
+        with nogil:
+            self.accept(&point.net)
+        return 0
+
+    cdef int accept(self, const Net* net) except -1 nogil:
+        copy_net(&self.current, net)
+        return self.criterion.focus(&self.current)
+
+    cdef int refit(self, double tolerance, int rounds) except -1 nogil:
+        cdef Effort effort = Effort(-INFINITY, tolerance, rounds)
+        self.criterion.fit(&self.current, &effort)
+        return self.trials.record(&self.current)

@@ -1,0 +1,7 @@
+from phylonet_py._core.control import Control
+from phylonet_py._core.fitter import SmoothCriterion
+from phylonet_py.model.arrays import Floats
+
+class PseudoLikelihood(SmoothCriterion):
+    def __init__(self, counts: Floats, max_length: float, control: Control) -> None: ...
+    def probabilities(self) -> Floats: ...

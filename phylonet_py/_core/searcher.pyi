@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+from phylonet_py._core.criterion import Criterion
+from phylonet_py._core.point import Point
+from phylonet_py.model.network import Network
+from phylonet_py.search.settings import SearchSettings
+
+class Searcher:
+    least_step: float
+    def __init__(
+        self,
+        criterion: Criterion,
+        guide: Criterion,
+        species: Sequence[str],
+        settings: SearchSettings,
+        threads: int,
+    ) -> None: ...
+    def close(self) -> None: ...
+    def kept(self) -> list[Point]: ...
+    def begin_stage(self, max_reticulations: int, seed: int) -> None: ...
+    def forget(self) -> None: ...
+    def start(self, network: Network, species_index: dict[str, int], fixed: bool) -> Point: ...
+    def converge(self, point: Point) -> Point: ...

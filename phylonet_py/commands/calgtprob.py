@@ -1,0 +1,59 @@
+"""CalGTProb: the score of one network, as given or fitted."""
+
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.inference import FITTING_SWITCHES, LOG_PROBABILITY
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import (
+    FLAG,
+    GENE_TREE_SWITCHES,
+    THREADS,
+    UNSUPPORTED,
+    Switch,
+    integer,
+    one_of,
+)
+from phylonet_py.criteria.base import ScoredNetwork
+from phylonet_py.criteria.choice import make_scorer
+from phylonet_py.criteria.smooth import SmoothScorer
+from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.taxon_map import require_species
+from phylonet_py.search.settings import PHYLONET_MAX_LENGTH
+
+
+def prepare(call: Call) -> Job:
+    values, options = call.values, call.script.options
+    network = call.network(call.positional[0])
+    trees = call.gene_trees(call.positional[1], loci=True)
+    criterion = "pseudo" if "pseudo" in values else "likelihood"
+    scorer = make_scorer(
+        trees, criterion, call.taxon_map, options.normalize_alleles, values.get("pl")
+    )
+    assert isinstance(scorer, SmoothScorer)
+    require_species(scorer.species, network.taxa, "network")
+    if "o" not in values:
+        scorer.check(network)
+
+    def job(session: Session) -> list[str]:
+        if "o" in values:
+            max_length = values.get("l", PHYLONET_MAX_LENGTH)
+            restarts, seed = values.get("x", 5), options.seed or 0
+            shown = scorer.fit(network, max_length=max_length, restarts=restarts, seed=seed)
+        else:
+            shown = ScoredNetwork(network, scorer.score(network))
+        return [
+            "Species Network:",
+            shown.network.to_newick(inner_labels=False),
+            f"{LOG_PROBABILITY}: {java_double(shown.score)}",
+        ]
+
+    return job
+
+
+SWITCHES = {
+    "m": Switch(one_of("ac", "mul")),
+    "pseudo": FLAG,
+    "bl": UNSUPPORTED,
+    "x": Switch(integer(0, 10_000)),
+    "pl": THREADS,
+}
+COMMAND = Command(2, GENE_TREE_SWITCHES | FITTING_SWITCHES | SWITCHES, prepare)

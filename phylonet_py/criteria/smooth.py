@@ -1,0 +1,75 @@
+"""What the two likelihoods share: lengths and gammas are fitted, and have a gradient."""
+
+import math
+from abc import abstractmethod
+from random import Random
+
+from phylonet_py._core.compiled import CompiledNetwork
+from phylonet_py._core.control import Control
+from phylonet_py._core.fitter import SmoothCriterion
+from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.errors import InputError
+from phylonet_py.model.network import Edge, Network
+
+# What PhyloNet prints on an edge whose length cannot matter.
+UNINFORMATIVE_LENGTH = 1.0
+
+
+class SmoothScorer(Scorer):
+    @abstractmethod
+    def kernel(self, max_length: float, control: Control) -> SmoothCriterion: ...
+
+    def compile(self, network: Network) -> CompiledNetwork:
+        """The topology, ready to be scored under any lengths and gammas."""
+        return CompiledNetwork(self.kernel(math.inf, Control()), network, self.species_index)
+
+    def score(self, network: Network) -> float:
+        return self.compile(network).score()
+
+    def check(self, network: Network) -> None:
+        """Refuses a network that cannot be scored, as quickly as that can be told."""
+        self.compile(network).score()
+
+    def fit(
+        self, network: Network, *, max_length: float = 30.0, restarts: int = 5, seed: int = 0
+    ) -> ScoredNetwork:
+        """The topology with its best lengths and gammas, from its own and from random ones."""
+        if not max_length > 0:
+            raise InputError("The longest branch must be above 0.")
+        compiled = CompiledNetwork(self.kernel(max_length, Control()), network, self.species_index)
+        random = Random(seed)
+        lengths = [1.0 if e.length is None else min(max(e.length, 0), 10) for e in network.edges]
+        gammas = [0.5 if edge.gamma is None else edge.gamma for edge in network.edges]
+        fits = [compiled.fit(lengths, gammas)]
+        for _ in range(restarts * network.reticulations):
+            lengths = [random.expovariate(1) for _ in lengths]
+            fits.append(compiled.fit(lengths, [random.uniform(0.05, 0.95) for _ in gammas]))
+        lengths, gammas, _ = max(fits, key=lambda fit: fit[2])
+        edges = [
+            Edge(
+                edge.parent,
+                edge.child,
+                length,
+                None,
+                gamma if edge.child in network.hybrids else None,
+            )
+            for edge, length, gamma in zip(network.edges, lengths, gammas, strict=True)
+        ]
+        return self.present(Network(network.labels, edges), max_length)
+
+    def present(self, network: Network, max_length: float) -> ScoredNetwork:
+        compiled = self.compile(network)
+        lengths = [
+            _within(edge.length or 0.0, max_length) if informative else UNINFORMATIVE_LENGTH
+            for edge, informative in zip(network.edges, compiled.informative(), strict=True)
+        ]
+        edges = [
+            Edge(edge.parent, edge.child, length, None, edge.gamma)
+            for edge, length in zip(network.edges, lengths, strict=True)
+        ]
+        return ScoredNetwork(Network(network.labels, edges), compiled.score(lengths))
+
+
+def _within(length: float, max_length: float) -> float:
+    """The kernels hold exp(-length), whose logarithm can miss the bound by a rounding error."""
+    return float(max_length) if length > max_length * (1 - 1e-12) else length
