@@ -8,7 +8,9 @@ from phylonet_py.analysis.distances import (
     network_distance,
     symmetric_difference,
 )
+from phylonet_py.analysis.rescoring import Rescored
 from phylonet_py.analysis.simulation import simulate_gene_trees
+from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.parsimony import ParsimonyScorer
@@ -39,6 +41,7 @@ __all__ = [
     "infer",
     "score",
     "Cancelled",
+    "CommandCheck",
     "Distance",
     "Edge",
     "GeneTrees",
@@ -47,6 +50,7 @@ __all__ = [
     "Network",
     "ParsimonyScorer",
     "PhyloNetError",
+    "Rescored",
     "SavedNetwork",
     "ScoredNetwork",
     "Scorer",
@@ -56,6 +60,7 @@ __all__ = [
     "clusters",
     "collapse",
     "count_extra_lineages",
+    "crosscheck",
     "displayed_trees",
     "draw",
     "export",

@@ -46,6 +46,7 @@ class Call:
         self.positional = statement.parameters[: command.required]
         self.values: dict[str, Any] = {}
         self.result_file: str | None = None
+        self.prepared_trees: GeneTrees | None = None  # what `gene_trees` last gave
         self.problems: list[InputError] = []
         if len(self.positional) < command.required:
             raise InputError(
@@ -133,13 +134,17 @@ class Call:
                 "rooted where written. %s",
                 HOW_TO_ROOT,
             )
+        self.prepared_trees = self._collapsed(trees)
+        return self.prepared_trees
+
+    def _collapsed(self, trees: GeneTrees) -> GeneTrees:
         if "b" not in self.values:
             return trees
         if self.values["b"] >= _NO_COLLAPSING:
             notes.warning("-b of 100 or more collapses nothing, as in PhyloNet")
             return trees
         if self.script.has_two_supports:
-            note_two_supports(options.support_value)
+            note_two_supports(self.script.options.support_value)
         return collapse(trees, self.values["b"], keep_support=False)
 
     def _listed_trees(self, parameter: Parameter, loci: bool) -> GeneTrees:

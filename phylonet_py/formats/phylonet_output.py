@@ -48,6 +48,11 @@ def read_phylonet_output(
     return saved
 
 
+def prints_networks(command: str) -> bool:
+    """Whether a command of this name counts towards `SavedNetwork.command`."""
+    return bool(_ECHO.match(f"{command} "))
+
+
 def parse_phylonet_output(
     text: str, source: str, runs: bool, tolerance: float
 ) -> list[SavedNetwork]:
