@@ -88,9 +88,9 @@ def test_a_network_without_gammas_is_not_scorable(tmp_path):
 
 def test_known_faults_are_named_only_where_they_can_explain_the_gap(check_printed):
     trees = ["((A,B),C);", "((A,C),B);"]
-    long, short = "((A:1,B:1):35,C:1);", "((A:1,B:1):1,C:1);"
-    assert "1 minus the other two" in check_printed(long, trees, "-pseudo", -36.04)[1]
-    assert check_printed(long, trees, "-pseudo", -50.0) == ("differs", "")
+    long, short = "((A:1,B:1):25,C:1);", "((A:1,B:1):1,C:1);"
+    assert "1 minus the other two" in check_printed(long, trees, "-pseudo", -26.09861)[1]
+    assert check_printed(long, trees, "-pseudo", -26.1) == ("differs", "")
     assert check_printed(short, trees, "-pseudo", -2.4) == ("differs", "")
     assert "last restart" in check_printed(short, trees, "-pseudo -o", -2.4)[1]
     assert "weight" in check_printed(short, ["[&W 1/2] ((A,B),C);"], "-pseudo", -0.28)[1]
