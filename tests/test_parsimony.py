@@ -73,6 +73,10 @@ def test_limits():
     scorer = ParsimonyScorer(f"({','.join(taxon_names(6))});")
     with pytest.raises(LimitError, match="at most 32 reticulations"):
         scorer.score(random_network(random.Random(0), 6, 33))
+    rng, alleles = random.Random(0), slow.allele_map(5)
+    gene = random_tree(rng, [allele for group in alleles.values() for allele in group])
+    with pytest.raises(LimitError, match="too many routes"):
+        ParsimonyScorer(gene, alleles).score(random_network(rng, 5, 32))
 
 
 @cases("commands/deepcoalcount_network*")
