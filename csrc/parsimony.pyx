@@ -1,6 +1,5 @@
 """Extra lineages of gene trees on a network (Yu, Barnett and Nakhleh 2013)."""
 
-from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
 from phylonet_py._core.arena cimport Arena
@@ -55,25 +54,23 @@ cdef class Parsimony(Criterion):
             free[network.edge_of[edge]] = edge in free_edges
         with nogil:
             self.router.load(&network.net, free)
-            self.add_up(INFINITY, &total, bound if trace else NULL)
+            total = self.add_up(bound if trace else NULL)
         return total, [bound[network.edge_of[edge]] for edge in range(network.edge_count)]
 
     cdef int fit(self, Net* net, const Effort* effort) except -1 nogil:
-        cdef double total
+        # A partial sum passes the rival only near its end, and the runners-up need their scores.
         self.control.check()
         self.router.load(net, NULL)
-        cdef int stopped = self.add_up(-effort.rival, &total, NULL)
-        net.score = -total
-        return stopped
+        net.score = -self.add_up(NULL)
+        return 0
 
-    cdef int add_up(self, double most, double* total, double* bound) except -1 nogil:
-        """Returns 1 if it stopped because the total passed `most`."""
+    cdef double add_up(self, double* bound) except -1 nogil:
         cdef Sample start = Sample(0, 0)
         cdef Sample end
         cdef const Clade* clade
         cdef Span* span
         cdef int sample, index
-        total[0] = 0
+        cdef double total = 0
         for sample in range(self.data.sample_count):
             end = self.data.samples[sample]
             self.clades = self.data.clades + start.clade_end
@@ -81,16 +78,14 @@ cdef class Parsimony(Criterion):
                 self.data.species + start.species_end, end.species_end - start.species_end
             )
             for index in range(end.clade_end - start.clade_end):
-                if total[0] > most:
-                    return 1
                 clade, span = &self.clades[index], &self.spans[self.species_count + index]
                 self.router.join(self.spans, self.data.children + clade.first, clade.count, span)
                 if clade.weight:
-                    total[0] += clade.weight * (self.router.least_toll(span[0]) // STEP)
+                    total += clade.weight * (self.router.least_toll(span[0]) // STEP)
                     if bound:
                         self.trace(clade, bound)
             start = end
-        return 0
+        return total
 
     cdef int trace(self, const Clade* root, double* bound) except -1 nogil:
         """Adds the bound lineages of one gene tree."""

@@ -13,6 +13,8 @@ from phylonet_py.model.network import Network
 from phylonet_py.prepare.extra_lineages import sampling_on_tree
 from phylonet_py.prepare.mdc_tree import MdcProblem, infer_mdc_trees
 
+EXTRA_LINEAGES = "Total number of extra lineages"
+
 _MDC_SWITCHES = {
     **GENE_TREE_SWITCHES,
     "x": FLAG,
@@ -23,7 +25,7 @@ _MDC_SWITCHES = {
 
 
 def total_line(total: float) -> str:
-    return f"Total number of extra lineages: {java_double(total)}"
+    return f"{EXTRA_LINEAGES}: {java_double(total)}"
 
 
 def species_trees(call: Call, trees: GeneTrees) -> list[Network]:

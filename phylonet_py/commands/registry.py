@@ -7,6 +7,7 @@ from phylonet_py.errors import InputError, did_you_mean
 
 # Each is the COMMAND of the module of its name in lower case.
 SUPPORTED = [
+    "InferNetwork_MP",
     "DeepCoalCount_network",
     "DeepCoalCount_tree",
     "Infer_ST_MDC",

@@ -1,0 +1,21 @@
+"""InferNetwork_MP: the search for the fewest extra lineages."""
+
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.inference import (
+    SEARCH_SWITCHES,
+    prepare_search,
+    result_lines,
+    run_search,
+)
+from phylonet_py.commands.lineages import EXTRA_LINEAGES
+from phylonet_py.commands.switches import FLAG
+from phylonet_py.criteria.parsimony import ParsimonyScorer
+
+
+def prepare(call: Call) -> Job:
+    scorer = ParsimonyScorer(call.gene_trees(call.positional[0], loci=True), call.taxon_map)
+    search = prepare_search(call, scorer, runs=5, keep=1)
+    return lambda session: result_lines(call, run_search(call, search, session), EXTRA_LINEAGES)
+
+
+COMMAND = Command(2, SEARCH_SWITCHES | {"fs": FLAG}, prepare)
