@@ -64,6 +64,11 @@ cdef class PseudoLikelihood(SmoothCriterion):
                     table[pair_row(a, b), c] = self.tape.values[odd_one[2]]
         return table.base
 
+    def class_probabilities(self):
+        """As last evaluated, the probability of each class of triples that has a count."""
+        cdef const double* weights = self.tape.weights
+        return np.array([self.tape.values[i] for i in range(self.tape.count) if weights[i] > 0])
+
     cdef int focus(self, const Net* net) except -1 nogil:
         # Each move cuts a few spans in two, and every cut slows the sums of all later networks.
         self.ancestry.load(net, self.species_count)

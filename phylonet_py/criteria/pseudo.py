@@ -41,6 +41,7 @@ class TripleScorer(SmoothScorer):
         *,
         normalize_alleles: bool = False,
         threads: int | None = None,
+        control: Control | None = None,
     ) -> None:
         super().__init__(trees, taxon_map)
         self.normalize_alleles = normalize_alleles
@@ -56,7 +57,9 @@ class TripleScorer(SmoothScorer):
         require_memory(4 * count**3 + threads * walk_bytes, f"Counting triples of {count} species")
         grouped = self.trees.locus is not None
         self.table = self._count(
-            self.trees.locus_shares()[1] if grouped else self.trees.weights, threads
+            self.trees.locus_shares()[1] if grouped else self.trees.weights,
+            threads,
+            control or Control(),
         )
 
     def reweighted(self, weights: Sequence[float] | Floats) -> "TripleScorer":
@@ -64,7 +67,7 @@ class TripleScorer(SmoothScorer):
         trees = self.trees.with_loci(None).with_weights(weights)
         other = copy(self)
         other.trees = trees.select(trees.weights > 0)
-        other.table = other._count(other.trees.weights, 1)
+        other.table = other._count(other.trees.weights, 1, Control())
         return other
 
     def kernel(self, max_length: float, control: Control) -> PseudoLikelihood:
@@ -131,10 +134,9 @@ class TripleScorer(SmoothScorer):
         count = len(self.species)
         return TripleWalk(self.trees, self.species_of_taxon, count, self.normalize_alleles, control)
 
-    def _count(self, weights: Floats, threads: int) -> Floats:
+    def _count(self, weights: Floats, threads: int, control: Control) -> Floats:
         count = len(self.species)
         table = np.zeros((count * (count - 1) // 2, count))
-        control = Control()
 
         def count_part(part: int) -> None:
             self._walk(control).add_counts(table, weights, part, threads)
@@ -145,7 +147,8 @@ class TripleScorer(SmoothScorer):
                 count_part(0)
                 for other in others:
                     other.result()
-            finally:
+            except BaseException:
                 control.cancel()
+                raise
         table.flags.writeable = False
         return table

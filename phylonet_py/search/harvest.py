@@ -37,6 +37,8 @@ class Harvest:
 
     def best(self) -> list[Point]:
         ranked = sorted(self._points.values(), key=lambda point: -point.score)
+        if self._settings.keep_each_size:
+            return ranked
         leaders = {point.reticulations: point for point in reversed(ranked)}.values()
         keep = self._settings.keep + 1
         return [point for place, point in enumerate(ranked) if place < keep or point in leaders]

@@ -18,9 +18,14 @@ class RunResult:
 @dataclass(frozen=True)
 class SearchResult:
     networks: list[ScoredNetwork]  # distinct, best first
-    by_reticulations: dict[int, ScoredNetwork]  # for each k, the best with at most k
+    ranked_by_reticulations: dict[int, list[ScoredNetwork]]  # likewise, with at most k
     seed: int
     finished: bool = True  # False if these are only the best so far
+
+    @property
+    def by_reticulations(self) -> dict[int, ScoredNetwork]:
+        """For each k, the best network with at most k reticulations."""
+        return {k: ranked[0] for k, ranked in self.ranked_by_reticulations.items()}
 
     @property
     def best(self) -> ScoredNetwork:
@@ -73,7 +78,7 @@ class Ranking:
 
     def result(self, max_reticulations: int, seed: int, finished: bool = True) -> SearchResult:
         stages = range(min(self._levels), max_reticulations + 1)
-        return SearchResult(self.best(), {k: self.best(k)[0] for k in stages}, seed, finished)
+        return SearchResult(self.best(), {k: self.best(k) for k in stages}, seed, finished)
 
     def _merit(self, found: ScoredNetwork) -> float:
         return self._sign * found.score

@@ -24,6 +24,7 @@ class SearchSettings:
     max_reticulations: int
     runs: int = 10  # 0 only fits the start network
     keep: int = 5  # networks returned, at most
+    keep_each_size: bool = False  # rank that many for every number of reticulations too
     seed: int = field(default_factory=fresh_seed)
     max_length: float = 30.0
     start: Network | None = None

@@ -35,6 +35,7 @@ class Execution:
         self.control = Control()
         self.stopped: BaseException | None = None
         self._deadline = None if time_limit is None else time.monotonic() + time_limit
+        self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
     def stop(self, reason: BaseException) -> None:
         self.stopped = self.stopped or reason
@@ -57,8 +58,7 @@ class Execution:
                 while pending:
                     try:
                         done, _ = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED)
-                        if not done:
-                            self._report(label, len(tasks) - len(pending), len(tasks))
+                        self._report(label, len(tasks) - len(pending), len(tasks))
                     except KeyboardInterrupt as interrupt:
                         self.stop(interrupt)
                         continue
@@ -77,5 +77,6 @@ class Execution:
                         future.cancel()
 
     def _report(self, label: str, done: int, total: int) -> None:
-        if self.progress:
+        if self.progress and time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
             self.progress(label, done, total, self.control.networks)
