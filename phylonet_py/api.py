@@ -1,6 +1,8 @@
 """Everything that `import phylonet_py` offers."""
 
 from phylonet_py._core.compiled import CompiledNetwork
+from phylonet_py.analysis.bootstrapping import Support, bootstrap, support
+from phylonet_py.analysis.cross_validation import CrossValidation, cross_validate
 from phylonet_py.analysis.displayed import Tripartition, clusters, displayed_trees, tripartitions
 from phylonet_py.analysis.distances import (
     Distance,
@@ -11,6 +13,16 @@ from phylonet_py.analysis.distances import (
 from phylonet_py.analysis.rescoring import Rescored
 from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
+from phylonet_py.analysis.identifiable import (
+    Parameter,
+    equivalent_networks,
+    full_likelihoods,
+    identifiability,
+)
+from phylonet_py.analysis.loci import Loci, read_loci
+from phylonet_py.analysis.misfit import Fit, triple_fit
+from phylonet_py.analysis.simulation import simulate_gene_trees
+from phylonet_py.analysis.workflow import Analysis, AnalysisInterrupted, Level, analyze
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.parsimony import ParsimonyScorer
@@ -28,21 +40,34 @@ from phylonet_py.prepare.pruning import collapse, keep_taxa
 from phylonet_py.prepare.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.report.drawing import draw
 from phylonet_py.report.exports import export
+from phylonet_py.report.folder import write_results
 from phylonet_py.search.infer import infer
 from phylonet_py.search.results import Interrupted, SearchResult
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.search.tasks import Execution
 
 __all__ = [
     "Cancelled",
     "CommandCheck",
     "CompiledNetwork",
+    "Analysis",
+    "AnalysisInterrupted",
+    "Cancelled",
+    "CommandCheck",
+    "CompiledNetwork",
+    "CrossValidation",
     "Distance",
     "Edge",
+    "Execution",
+    "Fit",
     "GeneTrees",
     "InputError",
     "Interrupted",
+    "Level",
     "LimitError",
+    "Loci",
     "Network",
+    "Parameter",
     "ParsimonyScorer",
     "PhyloNetError",
     "Rescored",
@@ -51,23 +76,31 @@ __all__ = [
     "Scorer",
     "SearchResult",
     "SearchSettings",
+    "Support",
     "TreeDifference",
     "TreeLineages",
     "Tripartition",
     "TripleScorer",
+    "analyze",
+    "bootstrap",
     "clusters",
     "collapse",
     "count_extra_lineages",
     "crosscheck",
+    "cross_validate",
     "displayed_trees",
     "draw",
+    "equivalent_networks",
     "export",
+    "full_likelihoods",
+    "identifiability",
     "infer",
     "infer_mdc_tree",
     "infer_mdc_trees",
     "keep_taxa",
     "network_distance",
     "read_gene_trees",
+    "read_loci",
     "read_networks",
     "read_phylonet_output",
     "read_taxon_map",
@@ -76,6 +109,9 @@ __all__ = [
     "root_on_species_tree",
     "score",
     "simulate_gene_trees",
+    "support",
     "symmetric_difference",
     "tripartitions",
+    "triple_fit",
+    "write_results",
 ]

@@ -11,7 +11,7 @@ from types import FrameType
 from phylonet_py.errors import Cancelled, PhyloNetError, notes
 
 # Each is a module of this package with `run(arguments) -> int`. Anything else is a NEXUS file.
-SUBCOMMANDS: tuple[str, ...] = ("draw", "crosscheck")
+SUBCOMMANDS: tuple[str, ...] = ("infer", "draw", "crosscheck")
 
 FAILED = 1
 UNFINISHED = 3

@@ -1,0 +1,87 @@
+"""The output folder of an analysis."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from phylonet_py.analysis.workflow import Analysis
+from phylonet_py.errors import InputError
+from phylonet_py.formats.files import PathLike, write_atomically
+from phylonet_py.report import tables
+from phylonet_py.report.charts import figures_of
+from phylonet_py.report.figures import render
+from phylonet_py.report.page import report_page
+from phylonet_py.report.summary import result_document
+
+CHECKPOINT = "checkpoint.jsonl"
+
+_OUR_FILES = re.compile(
+    r"result\.json|report\.html|(networks|networks-with-support|equivalent)\.nwk"
+    r"|(scores|reticulations|clades|parameters|worst-triples|taxon-fit)\.tsv"
+    r"|(network-k\d+|equivalent-\d+|scores|fit)\.(svg|pdf)"
+)
+
+
+def earlier_results(folder: PathLike) -> list[Path]:
+    """The files in the folder that writing results there would replace or remove."""
+    path = Path(folder)
+    if path.exists() and not path.is_dir():
+        raise InputError(f"'{folder}' is a file; the results need a folder.")
+    return sorted(file for file in path.glob("*") if _OUR_FILES.fullmatch(file.name))
+
+
+def write_results(
+    analysis: Analysis, folder: PathLike, *, report: bool = True, force: bool = False
+) -> None:
+    """Writes networks, tables and result.json, and with `report` the figures and report.html.
+
+    An earlier result is replaced only with `force`. Other files in the folder are left alone.
+    """
+    earlier = earlier_results(folder)
+    if earlier and not force:
+        raise InputError(f"'{earlier[0]}' is from an earlier result; force=True replaces it.")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    texts = _texts(analysis)
+    for name, text in texts.items():
+        write_atomically(Path(folder, name), text)
+    # Before the slow figures, so that an interruption cannot leave old ones beside new numbers.
+    for file in earlier:
+        if file.name not in texts:
+            file.unlink()
+    for name, content in _pictures(analysis) if report else ():
+        write_atomically(Path(folder, name), content)
+
+
+def _texts(analysis: Analysis) -> dict[str, str]:
+    levels, fit = analysis.levels, analysis.fit
+    networks = {
+        "networks": [level.network for level in levels],
+        "networks-with-support": [level.support.network for level in levels if level.support],
+        "equivalent": analysis.chosen.equivalent,
+    }
+    rows = {"scores": tables.score_rows(analysis)}
+    for name, rows_of in (
+        ("reticulations", tables.reticulation_rows),
+        ("clades", tables.clade_rows),
+        ("parameters", tables.parameter_rows),
+    ):
+        rows[name] = [{"k": level.k, **row} for level in levels for row in rows_of(level)]
+    if fit:
+        rows |= {"worst-triples": tables.triple_rows(fit), "taxon-fit": tables.taxon_rows(fit)}
+    texts = {
+        f"{name}.nwk": "".join(network.to_newick() + "\n" for network in listed)
+        for name, listed in networks.items()
+        if listed
+    }
+    texts |= {f"{name}.tsv": tables.as_tsv(table) for name, table in rows.items() if table}
+    return texts | {"result.json": json.dumps(result_document(analysis), indent=1) + "\n"}
+
+
+def _pictures(analysis: Analysis) -> Iterator[tuple[str, str | bytes]]:
+    svgs = {}
+    for name, figure in figures_of(analysis).items():
+        svgs[name] = render(figure, "svg")
+        yield f"{name}.svg", svgs[name]
+        yield f"{name}.pdf", render(figure, "pdf")
+    yield "report.html", report_page(analysis, svgs)
