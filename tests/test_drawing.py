@@ -1,6 +1,7 @@
 import itertools
 import random
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -108,6 +109,12 @@ def test_command(run, tmp_path):
     assert run("draw", "n.nwk", "-n", 2, "-o", "n.PNG").status == 0
     assert (tmp_path / "n.PNG").read_bytes().startswith(b"\x89PNG")
     assert run("draw", "n.nwk", "--export", "Dendroscope").out == "(X,Y);\n"
+
+
+def test_command_reads_a_saved_phylonet_output(run):
+    saved = Path(__file__).parent / "cases/infer/dendroscope.out"
+    shown = re.search(r"Dendroscope : (.*)", saved.read_text())[1]
+    assert run("draw", saved, "--export", "dendroscope").out == shown + "\n"
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def cross_validate(
 
 
 def check_folds(loci: Loci, folds: int) -> None:
-    if not 2 <= folds <= (most := min(len(loci), MAX_RUNS)):
+    most = min(len(loci), MAX_RUNS)
+    if not 2 <= folds <= most:
         raise InputError(f"With {len(loci)} loci there can be 2 to {most} folds; found {folds}.")
 
 

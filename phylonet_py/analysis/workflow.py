@@ -134,6 +134,8 @@ def analyze(
         if not found.finished:
             raise execution.stopped or Cancelled("The search was stopped.")
         _resample(analysis, wanted, execution)
+        if isinstance(execution.stopped, KeyboardInterrupt):
+            raise execution.stopped
         _examine(analysis, wanted, execution if full_likelihood else None)
     except Cancelled as reason:
         analysis.stopped = execution.stopped or reason
