@@ -10,9 +10,6 @@ from phylonet_py.analysis.distances import (
     network_distance,
     symmetric_difference,
 )
-from phylonet_py.analysis.rescoring import Rescored
-from phylonet_py.analysis.simulation import simulate_gene_trees
-from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.analysis.identifiable import (
     Parameter,
     equivalent_networks,
@@ -21,8 +18,10 @@ from phylonet_py.analysis.identifiable import (
 )
 from phylonet_py.analysis.loci import Loci, read_loci
 from phylonet_py.analysis.misfit import Fit, triple_fit
+from phylonet_py.analysis.rescoring import Rescored
 from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.analysis.workflow import Analysis, AnalysisInterrupted, Level, analyze
+from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.parsimony import ParsimonyScorer
