@@ -14,6 +14,7 @@ from phylonet_py.model.network import Edge, Network
 Mask = int
 
 _BYTES_PER_NODE = 300
+_BYTES_PER_NAME = 80
 
 
 class Tripartition(NamedTuple):
@@ -43,24 +44,34 @@ def displayed_trees(network: Network) -> list[Network]:
 def clusters(network: Network) -> list[frozenset[str]]:
     """The clades of the displayed trees, without single taxa and the set of all."""
     taxa = sorted(network.taxa)
-    return [_names(mask, taxa) for mask in sorted(cluster_masks(network))]
+    masks = sorted(cluster_masks(network))
+    require_memory(_BYTES_PER_NAME * sum(map(int.bit_count, masks)), "Listing the clusters")
+    return [_names(mask, taxa) for mask in masks]
 
 
 def tripartitions(network: Network) -> dict[Tripartition, int]:
     """Those of the inner nodes below the root, each with the in-degree of its topmost node."""
+    taxa = sorted(network.taxa)
+    found = tripartition_masks(network)
+    require_memory(_BYTES_PER_NAME * len(found) * len(taxa), "Listing the tripartitions")
+    return {
+        Tripartition(*(_names(part, taxa) for part in parts)): times
+        for parts, times in found.items()
+    }
+
+
+def tripartition_masks(network: Network) -> dict[tuple[Mask, Mask, Mask], int]:
     below, only_below = _leaf_masks(network), _leaf_masks(network)
     dominator = _dominators(network)
     for node in range(len(below) - 1, 0, -1):
         only_below[dominator[node]] |= only_below[node]
         for edge in network.edges_above[node]:
             below[edge.parent] |= below[node]
-    taxa = sorted(network.taxa)
-    found: dict[Tripartition, int] = {}
+    found: dict[tuple[Mask, Mask, Mask], int] = {}
     for node in _top_down(network)[1:]:
         if network.edges_below[node]:
             parts = only_below[node], below[node] ^ only_below[node], below[0] ^ below[node]
-            key = Tripartition(*(_names(part, taxa) for part in parts))
-            found.setdefault(key, len(network.edges_above[node]))
+            found.setdefault(parts, len(network.edges_above[node]))
     return found
 
 

@@ -9,10 +9,10 @@ from phylonet_py.analysis.displayed import (
     cluster_masks,
     require_few_trees,
     require_room_for_trees,
-    tripartitions,
+    tripartition_masks,
 )
 from phylonet_py.analysis.tree_sets import branch_score, split_errors, splits
-from phylonet_py.errors import InputError, did_you_mean, name_list
+from phylonet_py.errors import InputError, LimitError, did_you_mean, name_list
 from phylonet_py.limits import MAX_PAIRED_TREES, require_memory
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.network import Network
@@ -71,7 +71,7 @@ def network_distance(first: Network, second: Network, method: Method) -> Distanc
     if method == "cluster":
         return _unshared(Counter(cluster_masks(first)), Counter(cluster_masks(second)))
     if method == "tri":
-        return _unshared(Counter(tripartitions(first)), Counter(tripartitions(second)))
+        return _unshared(Counter(tripartition_masks(first)), Counter(tripartition_masks(second)))
     if method == "tree":
         return Distance(*split_errors(first, second))
     if method == "luay":
@@ -80,9 +80,7 @@ def network_distance(first: Network, second: Network, method: Method) -> Distanc
         return Distance(((ours - theirs).total() + (theirs - ours).total()) / 2)
     if method == "rnbs":
         return Distance(branch_score(first, second))
-    one, other = (_mean_paths(network, "wapd" in method) for network in (first, second))
-    scale = min(np.linalg.norm(one), np.linalg.norm(other)) if "norm" in method else 1.0
-    return Distance(_ratio(float(np.linalg.norm(one - other)), float(scale)))
+    return Distance(_path_distance(first, second, "wapd" in method, "norm" in method))
 
 
 def check_trees(model: Network, estimate: Network) -> None:
@@ -104,7 +102,7 @@ def check_comparison(first: Network, second: Network, method: str) -> None:
             if edge.length is None:
                 raise InputError(
                     f"The method {method} needs every branch length. In the {which} network the "
-                    f"edge above {name_list(sorted(network.taxa_below[edge.child]))} has none."
+                    f"{network.describe_edge(edge)} has none."
                 )
 
 
@@ -149,6 +147,15 @@ def _nested_labels(network: Network, shapes: dict[object, int]) -> Counter[int]:
         if parents > 1:
             label[node] = count((label[node],))
     return counts
+
+
+def _path_distance(first: Network, second: Network, weighted: bool, normalized: bool) -> float:
+    with np.errstate(all="ignore"):
+        one, other = _mean_paths(first, weighted), _mean_paths(second, weighted)
+        apart, *sizes = (float(np.linalg.norm(matrix)) for matrix in (one - other, one, other))
+    if not np.isfinite([apart, *sizes]).all():
+        raise LimitError("The paths are too many or too long to add up.")
+    return _ratio(apart, min(sizes)) if normalized else apart
 
 
 def _mean_paths(network: Network, weighted: bool) -> Floats:

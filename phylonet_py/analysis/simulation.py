@@ -1,10 +1,9 @@
 """Gene trees drawn from the multispecies network coalescent."""
 
 import secrets
-from collections import Counter
 
 from phylonet_py._core.coalescent import simulate
-from phylonet_py.errors import InputError, LimitError, did_you_mean, name_list
+from phylonet_py.errors import InputError, LimitError, did_you_mean
 from phylonet_py.limits import MAX_GENE_TREES, MAX_TREE_NODES, require_memory
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Network
@@ -59,14 +58,19 @@ def check_simulation(
             f"At most {MAX_GENE_TREES:,} gene trees of {MAX_TREE_NODES:,} nodes can be simulated."
         )
     require_memory(count * size * _BYTES_PER_NODE, f"Simulating {count:,} gene trees")
-    _require_numbers(network, Counter(species_of.values()), 1 if keep_lengths else 2)
+    _require_numbers(network, species_of, 1 if keep_lengths else 2)
     return species_of
 
 
-def _require_numbers(network: Network, alleles: Counter[str], fewest_lineages: int) -> None:
-    for edge in network.edges:
-        below = network.taxa_below[edge.child]
-        lineages = sum(alleles[species] for species in below)
+def _require_numbers(network: Network, species_of: dict[str, str], fewest_lineages: int) -> None:
+    # Two alleles below each node are enough to tell none, one and several apart.
+    below: list[set[str]] = [set() for _ in network.labels]
+    leaf_of = dict(zip(network.taxa, network.leaves, strict=True))
+    for allele, species in species_of.items():
+        below[leaf_of[species]].add(allele)
+    for edge in sorted(network.edges, key=lambda edge: -edge.child):
+        below[edge.parent].update(list(below[edge.child])[:2])
+        lineages = len(below[edge.child])
         if edge.length is None and lineages >= fewest_lineages:
             problem = "has no length"
         elif edge.length is not None and not edge.length >= 0:
@@ -75,4 +79,4 @@ def _require_numbers(network: Network, alleles: Counter[str], fewest_lineages: i
             problem = "has no inheritance probability"
         else:
             continue
-        raise InputError(f"The edge above {name_list(sorted(below))} {problem}.")
+        raise InputError(f"The {network.describe_edge(edge)} {problem}.")

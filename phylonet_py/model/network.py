@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from phylonet_py.errors import InputError
+from phylonet_py.errors import InputError, name_list
 
 if TYPE_CHECKING:
     import ete3
@@ -97,6 +97,15 @@ class Network:
             if edges := self.edges_below[node]:
                 below[node] = frozenset().union(*(below[edge.child] for edge in edges))
         return tuple(below)
+
+    def describe_edge(self, edge: Edge) -> str:
+        """Names an edge in a message, without the quadratic cost of `taxa_below`."""
+        reached = {edge.child}
+        for node in range(edge.child, len(self.labels)):
+            if node in reached:
+                reached.update(lower.child for lower in self.edges_below[node])
+        names = sorted(self.labels[leaf] for leaf in reached.intersection(self.leaves))
+        return f"edge above {name_list(names)}"
 
     def major_edge(self, node: int) -> Edge:
         """The edge above `node` with the largest gamma; the first one on a tie."""
