@@ -54,8 +54,7 @@ cdef class GeneClades:
                 number = species_of_taxon[tree.taxon[node]]
             else:
                 number = self.number_of(below[node], numbers)
-            # Alleles of one species that hang from one node merge before they leave the species.
-            if node and (number >= self.species_count or number not in below[tree.parent[node]]):
+            if node:
                 below[tree.parent[node]].append(number)
         if number >= self.species_count:
             number += self.end.clade_end - len(numbers) - self.species_count
@@ -63,6 +62,9 @@ cdef class GeneClades:
         return 0
 
     cdef int number_of(self, list children, dict numbers) except -1:
+        # Alleles of one species that hang from one node merge before they leave the species.
+        cdef set species = {child for child in children if child < self.species_count}
+        children = [*species, *[child for child in children if child >= self.species_count]]
         if len(children) == 1:
             return children[0]
         children.sort()
