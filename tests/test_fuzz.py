@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import phylonet_py as pp
 from phylonet_py.commands import call
-from tests.recorded import CASES, NEWICK, assert_same_network
+from tests.recorded import CASES, NEWICK
 
 EXAMPLES = int(os.environ.get("PHYLONET_PY_FUZZ", "0"))
 fuzz = settings(
@@ -85,7 +85,9 @@ def test_networks(saved, text):
     except pp.PhyloNetError:
         return
     for network in networks:
-        assert_same_network(pp.Network.from_newick(network.to_newick()), network)
+        again = pp.Network.from_newick(network.to_newick())
+        assert again.same_topology(network)
+        assert again.to_newick() == network.to_newick()
         assert set(network.major_tree().taxa) == set(network.taxa)
 
 
