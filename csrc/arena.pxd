@@ -15,6 +15,8 @@ cdef class Arena:
     cdef void* take(self, size_t size) except NULL nogil
     # Makes the pointer at `slot` (NULL at first) hold at least `size` bytes, keeping its content.
     cdef int reserve(self, void* slot, size_t size) except -1 nogil
+    # Frees early what `take` or `reserve` gave; NULL is ignored.
+    cdef void release(self, void* memory) noexcept nogil
 
 
 cdef inline size_t capacity_of(const void* memory) noexcept nogil:

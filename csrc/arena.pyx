@@ -46,3 +46,16 @@ cdef class Arena:
         self.used += size - held
         (<void**> slot)[0] = block + 1
         return 0
+
+    cdef void release(self, void* memory) noexcept nogil:
+        if memory == NULL:
+            return
+        cdef Block* block = <Block*> memory - 1
+        if block.previous != NULL:
+            block.previous.next = block.next
+        if block.next != NULL:
+            block.next.previous = block.previous
+        else:
+            self.newest = block.previous
+        self.used -= block.size
+        free(block)

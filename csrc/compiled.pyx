@@ -35,7 +35,8 @@ cdef class CompiledNetwork:
             raise ValueError("The criterion is for other species.")
         if self.binary.net.size > MAX_NETWORK_NODES:
             raise LimitError(f"A network may have at most {MAX_NETWORK_NODES:,} nodes.")
-        criterion.compile(&self.binary.net)
+        with nogil:
+            criterion.compile(&self.binary.net)
 
     def score(self, lengths=None, gammas=None):
         return self.evaluate(lengths, gammas, False)

@@ -21,8 +21,8 @@ cdef class Control:
         # Another process cannot share the flag, so it gets its own.
         return Control, ()
 
-    cdef void count_network(self) noexcept nogil:
-        self.networks += 1
+    cdef void count_step(self) noexcept nogil:
+        self.steps += 1
 
     cdef int check(self) except -1 nogil:
         return raise_cancelled() if self.cancelled else 0

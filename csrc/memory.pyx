@@ -26,6 +26,7 @@ cdef class Visited:
             for slot in range(self.size // 4):
                 if old[slot].fingerprint:
                     slot_of(self, old[slot].fingerprint)[0] = old[slot]
+            self.arena.release(old)
         cdef Visit* visit = slot_of(self, fingerprint)
         self.count += not visit.fingerprint
         visit[0] = Visit(fingerprint, ceiling)

@@ -48,7 +48,7 @@ def sample_and_anneal(
         scale = abs(last) / 4
         for step in range(proposals):
             searcher.criterion.control.check()
-            searcher.criterion.control.count_network()
+            searcher.criterion.control.count_step()
             if uniform(&searcher.random) < parameter_share or not random_move(searcher):
                 copy_net(proposed, current)
                 shift_parameter(proposed, &searcher.random)

@@ -3,6 +3,7 @@
 from libc.stdint cimport uint64_t
 
 from phylonet_py._core.net cimport (
+    Binary,
     Node,
     children_first,
     copy_net,
@@ -13,8 +14,15 @@ from phylonet_py._core.net cimport (
 
 
 cdef class Point:
-    def __init__(self):
-        raise TypeError("Only a search makes points.")
+    def __init__(self, network, dict species_index not None, bint fixed):
+        """An unscored binary network. If `fixed`, no move will disturb its edges."""
+        cdef Binary binary = Binary(network, species_index)
+        cdef int node
+        if not binary.strictly_binary:
+            raise ValueError("A search needs a binary network.")
+        for node in range(binary.net.size):
+            binary.net.nodes[node].backbone = [fixed, fixed]
+        self.arena, self.net = binary.arena, binary.net
 
     @property
     def score(self):

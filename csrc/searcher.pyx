@@ -5,7 +5,7 @@ from libc.math cimport INFINITY
 from phylonet_py._core.criterion cimport Effort, converge, unit_of
 from phylonet_py._core.memory cimport Shelf
 from phylonet_py._core.moves cimport KINDS, Rules
-from phylonet_py._core.net cimport NONE, Binary, Node, copy_net
+from phylonet_py._core.net cimport NONE, Node, copy_net
 from phylonet_py._core.point cimport point_of
 
 from phylonet_py.limits import MAX_NETWORK_NODES
@@ -70,15 +70,9 @@ cdef class Searcher:
         """Lets every topology be fitted afresh, perhaps to a better optimum."""
         self.trials.visited.clear()
 
-    def start(self, network, dict species_index not None, bint fixed):
-        """The network, fitted. If `fixed`, no move will disturb its edges."""
-        cdef Binary binary = Binary(network, species_index)
-        cdef int node
-        if not binary.strictly_binary:
-            raise ValueError("A search needs a binary network.")
-        for node in range(binary.net.size):
-            binary.net.nodes[node].backbone = [fixed, fixed]
-        self.load(point_of(&binary.net))
+    def start(self, Point point not None):
+        """The point, fitted. Its score sets the scale of the tolerances."""
+        self.load(point)
         with nogil:
             self.refit(INFINITY, 0)
             self.trials.effort.tolerance = self.tolerance * unit_of(self.current.score)

@@ -102,7 +102,7 @@ cdef class Trials:
             trial = &self.batch[index]
             if not trial.fitted:
                 continue
-            self.lead.criterion.control.count_network()
+            self.lead.criterion.control.count_step()
             ceiling = trial.rival if trial.abandoned else trial.net.score
             self.visited.note(trial.fingerprint, ceiling)
             self.shelf.offer(&trial.net, trial.fingerprint)

@@ -1,22 +1,39 @@
 """The rooted triples of gene trees, from the number of alleles of each species in each clade.
 
 A pair of tips that first meet at a node forms a resolved triple with every tip outside that
-node, and a third of one with every tip under another of its children.
+node, and a third of one with every tip under another of its children. Two children of one node
+are called a split.
 """
 
 cimport cython
+from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from phylonet_py._core.arena cimport Arena
 from phylonet_py._core.control cimport Control
 from phylonet_py._core.dispatch cimport vectorised
 from phylonet_py._core.forest cimport Forest, Tree
+from phylonet_py._core.rng cimport mix
+
+import numpy as np
 
 cdef enum:
     WORK_BETWEEN_POLLS = 1 << 26
 
 
+cdef enum Mode:
+    COUNT     # add to the table
+    READ      # the table holds log probabilities, and `product` gathers the score
+    IDENTIFY
+
+
+cdef union Record:
+    double score
+    uint64_t identity
+
+
 cdef struct Clade:
+    uint64_t content  # a sum over the tips, of a random word for each species
     double* alleles  # per species
     int* present     # the species with an allele here
     int present_count
@@ -40,7 +57,9 @@ cdef class TripleWalk:
     cdef double* product
     cdef int* first_tip   # per species, its first tip among the children at hand
     cdef double* table
-    cdef bint reading     # the table holds log probabilities, and `product` gathers the score
+    cdef Mode mode
+    cdef Record* records
+    cdef Py_ssize_t record_count
     cdef int part
     cdef int parts
     cdef Py_ssize_t work
@@ -81,7 +100,7 @@ cdef class TripleWalk:
         cdef Py_ssize_t index, a, b
         if weights.shape[0] != self.forest.count or not 0 <= part < parts:
             raise ValueError("One weight for each tree is needed.")
-        if not self.use(table, False, part, parts):
+        if not self.use(table, COUNT, part, parts):
             return
         with nogil:
             for index in range(self.forest.count):
@@ -91,32 +110,64 @@ cdef class TripleWalk:
                 for b in range(a if a % parts == part else 0):
                     table[pair_row(a, b), a] = table[pair_row(a, b), b] = 0
 
-    def score_trees(self, const double[:, ::1] logs not None, double[::1] scores not None):
-        """Sets each tree's sum of count times log probability."""
-        cdef Py_ssize_t index, column
-        if scores.shape[0] != self.forest.count:
-            raise ValueError("One score for each tree is needed.")
-        scores[:] = 0
-        if not self.use(logs, True, 0, 1):
-            return
-        with nogil:
-            for index in range(self.forest.count):
-                memset(self.product, 0, self.species * sizeof(double))
-                self.walk(index, 1.0)
-                for column in range(self.species):
-                    scores[index] += self.product[column]
+    def score_splits(self, const double[:, ::1] logs not None):
+        """For each split of each tree, its sum of count times log probability."""
+        self.use(logs, READ, 0, 1)
+        return self.record_splits()[0].view(np.float64)
 
-    cdef bint use(self, const double[:, ::1] table, bint reading, int part, int parts) except -1:
+    def identify_splits(self):
+        """A number for each split, equal where the triples are; and where each tree's begin."""
+        self.mode = IDENTIFY
+        return self.record_splits()
+
+    cdef tuple record_splits(self):
+        cdef long long[::1] starts = np.zeros(self.forest.count + 1, dtype=np.int64)
+        cdef Py_ssize_t index
+        self.record_count = 0
+        with nogil:
+            for index in range(self.forest.count if self.species >= 3 else 0):
+                self.walk(index, 1.0)
+                starts[index + 1] = self.record_count
+        recorded = (<char*> self.records)[:self.record_count * 8] if self.record_count else b""
+        return np.frombuffer(recorded, dtype=np.uint64), starts.base
+
+    cdef int visit(
+        self, const Clade* node, const Clade* left, const Clade* right, double weight
+    ) except -1 nogil:
+        cdef Record record
+        cdef int species
+        self.work += self.species * (1 + left.present_count * right.present_count)
+        if self.work > WORK_BETWEEN_POLLS:
+            self.work = 0
+            self.control.poll()
+        if self.mode == COUNT:
+            return visit_pairs(self, node, left, right, weight)
+        if self.mode == READ:
+            visit_pairs(self, node, left, right, weight)
+            record.score = 0
+            for species in range(self.species):
+                record.score += self.product[species]
+                self.product[species] = 0
+        else:
+            record.identity = mix(left.content) + mix(right.content)
+            record.identity += mix(node.content + mix(self.clades[0].content + 1))
+        self.arena.reserve(&self.records, (self.record_count + 1) * sizeof(Record))
+        self.records[self.record_count] = record
+        self.record_count += 1
+        return 0
+
+    cdef bint use(self, const double[:, ::1] table, Mode mode, int part, int parts) except -1:
         if table.shape[0] != pair_row(self.species, 0) or table.shape[1] != self.species:
             raise ValueError("The table has the wrong shape.")
         if self.species < 3:
             return False
         self.table = <double*> &table[0, 0]
-        self.reading, self.part, self.parts = reading, part, parts
+        self.mode, self.part, self.parts = mode, part, parts
         return True
 
     cdef int walk(self, Py_ssize_t index, double weight) except -1 nogil:
         cdef Tree tree = self.forest.tree(index)
+        cdef Clade* clades = self.clades
         cdef int node, first, second, species
         self.gather_clades(&tree)
         for species in range(self.species):
@@ -128,11 +179,7 @@ cdef class TripleWalk:
             while first >= 0:
                 second = self.clades[first].next_sibling
                 while second >= 0:
-                    visit_pairs(self, &self.clades[node], &self.clades[first],
-                                &self.clades[second], weight)
-                    if self.work > WORK_BETWEEN_POLLS:
-                        self.work = 0
-                        self.control.poll()
+                    self.visit(&clades[node], &clades[first], &clades[second], weight)
                     second = self.clades[second].next_sibling
                 first = self.clades[first].next_sibling
         return 0
@@ -142,7 +189,7 @@ cdef class TripleWalk:
         cdef int node, species
         memset(self.clades[0].alleles, 0, <size_t> tree.size * self.species * sizeof(double))
         for node in range(tree.size):
-            self.clades[node].present_count = 0
+            self.clades[node].present_count = self.clades[node].content = 0
             self.clades[node].first_child = -1
         for node in range(tree.size - 1, -1, -1):
             clade = &self.clades[node]
@@ -152,6 +199,7 @@ cdef class TripleWalk:
                     clade.alleles[species] = 1
                     clade.present[0] = species
                     clade.present_count = 1
+                    clade.content = mix(species + 1)
             else:
                 self.gather_children(clade)
             if node:
@@ -166,6 +214,7 @@ cdef class TripleWalk:
         cdef int place, species = 0
         while link[0] >= 0:
             child = &self.clades[link[0]]
+            clade.content += child.content
             for place in range(child.present_count):
                 species = child.present[place]
                 if not clade.alleles[species]:
@@ -175,6 +224,7 @@ cdef class TripleWalk:
                 clade.alleles[species] += child.alleles[species]
             if child.present_count == 1 and self.first_tip[species] >= 0:
                 self.clades[self.first_tip[species]].alleles[species] += child.alleles[species]
+                self.clades[self.first_tip[species]].content += child.content
                 link[0] = child.next_sibling
                 continue
             if child.present_count == 1:
@@ -197,7 +247,6 @@ cdef vectorised visit_pairs(
         beside = node.alleles[c] - left.alleles[c] - right.alleles[c]
         third[c] = (everywhere[c] - node.alleles[c] + beside * (1.0 / 3)) * walk.share[c]
         useful |= third[c] > 0
-    walk.work += species * (1 + left.present_count * right.present_count)
     for i in range(left.present_count if useful else 0):
         a = left.present[i]
         for j in range(right.present_count):
@@ -206,7 +255,7 @@ cdef vectorised visit_pairs(
                 continue
             pairs = weight * left.alleles[a] * walk.share[a] * right.alleles[b] * walk.share[b]
             row = walk.table + pair_row(a, b) * species
-            if walk.reading:
+            if walk.mode == READ:
                 for c in range(species):
                     product[c] += pairs * third[c] * row[c]
             else:

@@ -196,4 +196,5 @@ cdef int grow_states(TripleTape tape) except -1 nogil:
     for slot in range(old_slots):
         if old[slot].stamp == tape.stamp:
             slot_of(tape, old[slot].key)[0] = old[slot]
+    tape.arena.release(old)
     return 0

@@ -24,6 +24,7 @@ from phylonet_py.analysis.workflow import Analysis, AnalysisInterrupted, Level, 
 from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import score
+from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
@@ -63,6 +64,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "Level",
+    "LikelihoodScorer",
     "LimitError",
     "Loci",
     "Network",

@@ -15,6 +15,8 @@ MAX_DISPLAYED_TREES = 2**16
 MAX_PAIRED_TREES = 2**12  # displayed by each of two networks that are compared tree by tree
 MAX_RUNS = 100_000
 MAX_KEPT = 10_000
+MAX_LIKELIHOOD_TIPS = 300
+MAX_LIKELIHOOD_POLYTOMY = 12
 
 # Below this size, asking the system costs more than the allocation.
 _ALWAYS_AFFORDABLE = 64 << 20

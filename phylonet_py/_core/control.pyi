@@ -1,4 +1,4 @@
 class Control:
     cancelled: bool
-    networks: int
+    steps: int
     def cancel(self) -> None: ...

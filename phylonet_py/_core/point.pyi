@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from phylonet_py.model.network import Network
 
 class Point:
+    def __init__(self, network: Network, species_index: dict[str, int], fixed: bool) -> None: ...
     @property
     def score(self) -> float: ...
     @property

@@ -20,11 +20,11 @@ class ProgressDisplay:
         self._task = ""
         self._last_line = time.monotonic()
 
-    def __call__(self, task: str, done: int, total: int, networks: int) -> None:
+    def __call__(self, task: str, done: int, total: int, steps: int) -> None:
         if not sys.stderr.isatty():
             if time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
                 self._last_line = time.monotonic()
-                notes.info("%s: %d of %d done, %d candidates tried", task, done, total, networks)
+                notes.info("%s: %d of %d done, %d steps taken", task, done, total, steps)
             return
         from tqdm import tqdm
 
@@ -33,7 +33,7 @@ class ProgressDisplay:
             self._task = task
             self._bar = tqdm(desc=task, total=total, leave=False)
         self._bar.n = done
-        self._bar.set_postfix_str(f"{networks:,} candidates")
+        self._bar.set_postfix_str(f"{steps:,} steps")
 
     def close(self) -> None:
         if self._bar is not None:

@@ -1,7 +1,8 @@
 """CalGTProb: the score of one network, as given or fitted."""
 
+from phylonet_py._core.control import Control
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.inference import FITTING_SWITCHES, LOG_PROBABILITY
+from phylonet_py.commands.inference import FITTING_SWITCHES, LOG_PROBABILITY, execution_for
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import (
     FLAG,
@@ -14,6 +15,7 @@ from phylonet_py.commands.switches import (
 )
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.choice import make_scorer
+from phylonet_py.criteria.pseudo import note_uneven_loci
 from phylonet_py.criteria.smooth import SmoothScorer
 from phylonet_py.formats.numbers import java_double
 from phylonet_py.model.taxon_map import require_species
@@ -33,13 +35,22 @@ def prepare(call: Call) -> Job:
     if "o" not in values:
         scorer.check(network)
 
+    if criterion == "pseudo":
+        note_uneven_loci(trees)
+
+    def task(control: Control) -> ScoredNetwork:
+        if "o" not in values:
+            return ScoredNetwork(network, scorer.score(network, control))
+        return scorer.fit(
+            network,
+            max_length=values.get("l", PHYLONET_MAX_LENGTH),
+            restarts=values.get("x", 5),
+            seed=options.seed or 0,
+            control=control,
+        )
+
     def job(session: Session) -> list[str]:
-        if "o" in values:
-            max_length = values.get("l", PHYLONET_MAX_LENGTH)
-            restarts, seed = values.get("x", 5), options.seed or 0
-            shown = scorer.fit(network, max_length=max_length, restarts=restarts, seed=seed)
-        else:
-            shown = ScoredNetwork(network, scorer.score(network))
+        shown = execution_for(call, session).one("scoring", task)
         return [
             "Species Network:",
             shown.network.to_newick(inner_labels=False),

@@ -105,14 +105,16 @@ def prepare_search(call: Call, scorer: Scorer, **defaults: Any) -> Search:
     return Search(scorer, settings)
 
 
-def run_search(call: Call, search: Search, session: Session) -> list[ScoredNetwork]:
-    """Writes PhyloNet's progress blocks, and gives the networks."""
+def run_search(
+    call: Call, search: Search, session: Session, rerank: Scorer | None = None
+) -> list[ScoredNetwork]:
+    """Writes PhyloNet's progress blocks, and gives the networks, as ranked by `rerank` if given."""
 
     def report(run: int, networks: list[ScoredNetwork], seconds: float) -> None:
         lines = "".join(f"{java_double(f.score)}: {f.network.to_newick()}\n" for f in networks)
-        minutes = java_double(round(seconds * 1000) / 60_000)
         session.write(
-            f"\nResults after run #{run}\n{lines}Running Time (min): {minutes}\n{'=' * 31}\n\n"
+            f"\nResults after run #{run}\n{lines}Running Time (min): {minutes(seconds)}\n"
+            f"{'=' * 31}\n\n"
         )
 
     settings = search.settings
@@ -121,11 +123,20 @@ def run_search(call: Call, search: Search, session: Session) -> list[ScoredNetwo
     search.note_unused_data()
     execution = execution_for(call, session)
     result = search.run(execution, report)
+    if rerank:
+        # The progress blocks keep the search's work safe if this has to stop.
+        if not (settings.runs and result.finished):
+            report(max(settings.runs, 1), result.networks, 0.0)
+        result = search.rerank(result, rerank, execution)
     session.unfinished = execution.stopped
     fixed = settings.start if settings.fix_start else None
     if fixed and not fixed.hybrids and not result.best.network.major_tree().same_topology(fixed):
         notes.warning("the best result displays the fixed start tree, but not as its major tree")
     return result.networks
+
+
+def minutes(seconds: float) -> str:
+    return java_double(round(seconds * 1000) / 60_000)
 
 
 def execution_for(call: Call, session: Session) -> Execution:

@@ -9,7 +9,7 @@ from phylonet_py.commands.inference import (
     run_search,
 )
 from phylonet_py.commands.session import Session
-from phylonet_py.commands.switches import FLAG, UNSUPPORTED
+from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.choice import make_scorer
 from phylonet_py.prepare.outgroup import refuse_marked_unrooted
 
@@ -20,11 +20,12 @@ def prepare(call: Call) -> Job:
     normalize = call.script.options.normalize_alleles
     scorer = make_scorer(trees, "pseudo", call.taxon_map, normalize, call.values.get("pl"))
     search = prepare_search(call, scorer)
+    full = make_scorer(trees, "likelihood", call.taxon_map) if "po" in call.values else None
 
     def job(session: Session) -> list[str]:
-        return result_lines(call, run_search(call, search, session))
+        return result_lines(call, run_search(call, search, session, full))
 
     return job
 
 
-COMMAND = Command(2, SEARCH_SWITCHES | FITTING_SWITCHES | {"fs": FLAG, "po": UNSUPPORTED}, prepare)
+COMMAND = Command(2, SEARCH_SWITCHES | FITTING_SWITCHES | {"fs": FLAG, "po": FLAG}, prepare)

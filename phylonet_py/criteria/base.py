@@ -56,3 +56,7 @@ class Scorer(ABC):
     @abstractmethod
     def present(self, network: Network, max_length: float) -> ScoredNetwork:
         """A network from the search in the form that users get, with the score of that form."""
+
+    def adopt(self, network: Network, merit: float, max_length: float) -> ScoredNetwork:
+        """As `present`, for a network to which the kernel has just given `merit`."""
+        return self.present(network, max_length)

@@ -1,6 +1,7 @@
 """The criteria by name."""
 
 from phylonet_py.criteria.base import Scorer
+from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import InputError
@@ -18,7 +19,10 @@ def make_scorer(
 ) -> Scorer:
     if criterion == "pseudo":
         return TripleScorer(trees, taxon_map, normalize_alleles=normalize_alleles, threads=threads)
-    others: dict[str, type[Scorer]] = {"parsimony": ParsimonyScorer}
+    others: dict[str, type[Scorer]] = {
+        "likelihood": LikelihoodScorer,
+        "parsimony": ParsimonyScorer,
+    }
     if criterion not in others:
         raise InputError(f"Unknown criterion '{criterion}'; choose pseudo, {' or '.join(others)}.")
     if normalize_alleles:

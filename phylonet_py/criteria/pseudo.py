@@ -3,20 +3,23 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from copy import copy
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from phylonet_py._core.compiled import CompiledNetwork
 from phylonet_py._core.control import Control
+from phylonet_py._core.mixture import SharedSplits, mix_loci
 from phylonet_py._core.pseudo import PseudoLikelihood
 from phylonet_py._core.triple_counts import TripleWalk
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.smooth import SmoothScorer
-from phylonet_py.errors import LimitError
+from phylonet_py.errors import LimitError, notes
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.limits import MAX_SPECIES, require_memory, usable_threads
-from phylonet_py.model.arrays import Floats
+from phylonet_py.model.arrays import Floats, Ints
+from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 
@@ -24,6 +27,7 @@ from phylonet_py.model.taxon_map import TaxonMap
 _SPECIES_PER_THREAD = 32
 # Stands for the logarithm of 0, so that a count of 0 times it is 0.
 _IMPOSSIBLE = -1e280
+_EM_TOLERANCE = 1e-5
 
 
 class TripleScorer(SmoothScorer):
@@ -57,23 +61,20 @@ class TripleScorer(SmoothScorer):
         require_memory(4 * count**3 + threads * walk_bytes, f"Counting triples of {count} species")
         grouped = self.trees.locus is not None
         self.table = self._count(
-            self.trees.locus_shares()[1] if grouped else self.trees.weights,
-            threads,
-            control or Control(),
+            self._loci[1] if grouped else self.trees.weights, threads, control or Control()
         )
 
     def reweighted(self, weights: Sequence[float] | Floats) -> "TripleScorer":
         """A scorer for the same species and trees, as a plain list with these weights."""
         trees = self.trees.with_loci(None).with_weights(weights)
-        other = copy(self)
-        other.trees = trees.select(trees.weights > 0)
+        other = self._on(trees.select(np.flatnonzero(trees.weights)))
         other.table = other._count(other.trees.weights, 1, Control())
         return other
 
     def kernel(self, max_length: float, control: Control) -> PseudoLikelihood:
         return PseudoLikelihood(self.table, max_length, control)
 
-    def score(self, network: Network) -> float:
+    def score(self, network: Network, control: Control | None = None) -> float:
         if self.trees.locus is None:
             return self.compile(network).score()
         return self.mixture(network)[0]
@@ -83,6 +84,39 @@ class TripleScorer(SmoothScorer):
         return (
             shown if self.trees.locus is None else shown._replace(score=self.score(shown.network))
         )
+
+    def fit(
+        self,
+        network: Network,
+        *,
+        max_length: float = 30.0,
+        restarts: int = 5,
+        seed: int = 0,
+        control: Control | None = None,
+    ) -> ScoredNetwork:
+        first = super().fit(
+            network, max_length=max_length, restarts=restarts, seed=seed, control=control
+        )
+        if self.trees.locus is None:
+            return first
+        # EM clings to its start, so it also gets some that weigh the trees more sharply.
+        starts = [first.network]
+        for sharpness in (0.03, 0.1, 0.3)[:restarts]:
+            table = self.reweighted(self.mixture(first.network, sharpness)[1])
+            starts.append(table.fit(network, max_length=max_length, restarts=1, seed=seed).network)
+        fits = [self.refine(start, max_length, control or Control()) for start in starts]
+        return max(fits, key=lambda fit: fit.score)
+
+    def refine(self, network: Network, max_length: float, control: Control) -> ScoredNetwork:
+        """For grouped trees: EM from the network's own lengths and gammas, to convergence."""
+        score, weights = self.mixture(network)
+        while not control.cancelled:
+            refitted = self.reweighted(weights).fit(network, max_length=max_length, restarts=0)
+            reached, weights = self.mixture(refitted.network)
+            if not reached > score + _EM_TOLERANCE + 1e-12 * abs(reached):
+                break
+            network, score = refitted.network, reached
+        return ScoredNetwork(network, score)
 
     def counts(self) -> Floats:
         """The weighted count of ab|c at [a, b, c], in the order of `species`."""
@@ -99,22 +133,34 @@ class TripleScorer(SmoothScorer):
         rows = np.arange(len(logs))
         for repeated in np.tril_indices(len(self.species), -1):
             logs[rows, repeated] = 0
-        scores = np.empty(len(self.trees))
-        self._walk(Control()).score_trees(logs, scores)
+        samples, shared = self._splits
+        scores = shared.sum_per_tree(samples._walk(Control()).score_splits(logs))
         return np.where(scores < 1e-30 * _IMPOSSIBLE, -math.inf, scores)
 
-    def mixture(self, network: Network) -> tuple[float, Floats]:
-        """For grouped trees: the score, and each tree's posterior share of its locus."""
-        locus, shares = self.trees.locus_shares()
-        with np.errstate(divide="ignore"):
-            terms = self.tree_scores(network) + np.log(shares)
-        peak = np.full(locus.max(initial=-1) + 1, -math.inf)
-        np.maximum.at(peak, locus, terms)
-        if np.isinf(peak).any():
-            return -math.inf, shares
-        scaled = np.exp(terms - peak[locus])
-        totals = np.bincount(locus, scaled)
-        return float(np.sum(peak + np.log(totals))), scaled / totals[locus]
+    def mixture(self, network: Network, sharpness: float = 1.0) -> tuple[float, Floats]:
+        """For grouped trees: the score, and each tree's posterior share of its locus.
+
+        A `sharpness` below 1 flattens the differences between the trees of a locus.
+        """
+        return mix_loci(sharpness * self.tree_scores(network), *self._loci)
+
+    @cached_property
+    def _loci(self) -> tuple[Ints, Floats]:
+        return self.trees.locus_shares()
+
+    @cached_property
+    def _splits(self) -> tuple["TripleScorer", SharedSplits]:
+        """Trees have most splits in common, so a few of them hold every distinct one."""
+        shared = SharedSplits(*self._walk(Control()).identify_splits())
+        return self._on(self.trees.select(shared.sample_trees)), shared
+
+    def _on(self, trees: GeneTrees) -> "TripleScorer":
+        other = TripleScorer.__new__(TripleScorer)
+        other.__dict__ = self.__getstate__() | {"trees": trees}
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def _probability_table(self, network: Network) -> Floats:
         require_memory(3 * self.table.nbytes, "The table of triple frequencies")
@@ -152,3 +198,14 @@ class TripleScorer(SmoothScorer):
                 raise
         table.flags.writeable = False
         return table
+
+
+def note_uneven_loci(trees: GeneTrees) -> None:
+    """A tree with fewer tips has fewer terms in its score, so it dominates its locus."""
+    if trees.locus is not None:
+        locus, tips = trees.locus_shares()[0], trees.summary.tips
+        mean = np.bincount(locus, tips) / np.bincount(locus)
+        if uneven := len(np.unique(locus[tips != mean[locus]])):
+            notes.warning(
+                "in %d loci the trees differ in their tips; the smallest dominate the score", uneven
+            )

@@ -19,24 +19,32 @@ class SmoothScorer(Scorer):
     @abstractmethod
     def kernel(self, max_length: float, control: Control) -> SmoothCriterion: ...
 
-    def compile(self, network: Network) -> CompiledNetwork:
+    def compile(self, network: Network, control: Control | None = None) -> CompiledNetwork:
         """The topology, ready to be scored under any lengths and gammas."""
-        return CompiledNetwork(self.kernel(math.inf, Control()), network, self.species_index)
+        kernel = self.kernel(math.inf, control or Control())
+        return CompiledNetwork(kernel, network, self.species_index)
 
-    def score(self, network: Network) -> float:
-        return self.compile(network).score()
+    def score(self, network: Network, control: Control | None = None) -> float:
+        return self.compile(network, control).score()
 
     def check(self, network: Network) -> None:
         """Refuses a network that cannot be scored, as quickly as that can be told."""
         self.compile(network).score()
 
     def fit(
-        self, network: Network, *, max_length: float = 30.0, restarts: int = 5, seed: int = 0
+        self,
+        network: Network,
+        *,
+        max_length: float = 30.0,
+        restarts: int = 5,
+        seed: int = 0,
+        control: Control | None = None,
     ) -> ScoredNetwork:
         """The topology with its best lengths and gammas, from its own and from random ones."""
         if not max_length > 0:
             raise InputError("The longest branch must be above 0.")
-        compiled = CompiledNetwork(self.kernel(max_length, Control()), network, self.species_index)
+        kernel = self.kernel(max_length, control or Control())
+        compiled = CompiledNetwork(kernel, network, self.species_index)
         random = Random(seed)
         lengths = [1.0 if e.length is None else min(max(e.length, 0), 10) for e in network.edges]
         gammas = [0.5 if edge.gamma is None else edge.gamma for edge in network.edges]
@@ -55,21 +63,24 @@ class SmoothScorer(Scorer):
             )
             for edge, length, gamma in zip(network.edges, lengths, gammas, strict=True)
         ]
-        return self.present(Network(network.labels, edges), max_length)
+        return _presented(Network(network.labels, edges), compiled, max_length)
 
     def present(self, network: Network, max_length: float) -> ScoredNetwork:
-        compiled = self.compile(network)
-        lengths = [
-            _within(edge.length or 0.0, max_length) if informative else UNINFORMATIVE_LENGTH
-            for edge, informative in zip(network.edges, compiled.informative(), strict=True)
-        ]
-        edges = [
-            Edge(edge.parent, edge.child, length, None, edge.gamma)
-            for edge, length in zip(network.edges, lengths, strict=True)
-        ]
-        return ScoredNetwork(Network(network.labels, edges), compiled.score(lengths))
+        return _presented(network, self.compile(network), max_length)
 
 
-def _within(length: float, max_length: float) -> float:
+def _presented(network: Network, compiled: CompiledNetwork, max_length: float) -> ScoredNetwork:
+    lengths = [
+        within_cap(edge.length or 0.0, max_length) if informative else UNINFORMATIVE_LENGTH
+        for edge, informative in zip(network.edges, compiled.informative(), strict=True)
+    ]
+    edges = [
+        Edge(edge.parent, edge.child, length, None, edge.gamma)
+        for edge, length in zip(network.edges, lengths, strict=True)
+    ]
+    return ScoredNetwork(Network(network.labels, edges), compiled.score(lengths))
+
+
+def within_cap(length: float, max_length: float) -> float:
     """The kernels hold exp(-length), whose logarithm can miss the bound by a rounding error."""
     return float(max_length) if length > max_length * (1 - 1e-12) else length

@@ -26,6 +26,7 @@ def infer(
     outgroup: Sequence[str] = (),
     root_on: Network | None = None,
     as_rooted: bool = False,
+    rerank: bool = False,
     seed: int | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
@@ -37,7 +38,8 @@ def infer(
 
     Trees that look unrooted need `outgroup`, `root_on` or `as_rooted`. Other keywords, such as
     `runs`, `keep`, `start` and `max_length`, are the fields of SearchSettings. At the time limit
-    the result is marked unfinished; Ctrl-C raises Interrupted, which holds it.
+    the result is marked unfinished; Ctrl-C raises Interrupted, which holds it. `rerank`
+    refits and ranks the networks found under the full likelihood.
     """
     execution = Execution(threads, time_limit, progress, executor)
     rooting = Rooting(
@@ -55,7 +57,10 @@ def infer(
     )
     search = Search(make_scorer(trees, criterion, taxon_map, normalize_alleles, threads), wanted)
     search.note_unused_data()
+    full = make_scorer(trees, "likelihood", taxon_map) if rerank else None
     result = search.run(execution)
+    if full and result.finished:
+        return search.rerank(result, full, execution)
     if isinstance(execution.stopped, KeyboardInterrupt):
         raise Interrupted(result)
     return result

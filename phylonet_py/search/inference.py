@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from phylonet_py._core.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
-from phylonet_py.criteria.pseudo import TripleScorer
+from phylonet_py.criteria.pseudo import TripleScorer, note_uneven_loci
 from phylonet_py.errors import Cancelled, InputError, name_list, notes
 from phylonet_py.limits import available_memory, require_memory
+from phylonet_py.model.network import Edge, Network
+from phylonet_py.prepare.mdc_tree import infer_mdc_tree
+from phylonet_py.search.mixture_run import MixtureRun
 from phylonet_py.search.results import Ranking, RunResult, SearchResult
-from phylonet_py.search.run import Run
+from phylonet_py.search.run import Refit, Run
 from phylonet_py.search.settings import SearchSettings
-from phylonet_py.search.starts import affinities, checked_start
+from phylonet_py.search.starts import affinities, checked_start, has_outgroup
 from phylonet_py.search.tasks import Execution
 
 # Told each run's number from 1, the best networks so far and the run's seconds, in order.
@@ -40,6 +43,9 @@ class Search:
         if not self.guide.table.any():
             raise InputError("No gene tree with a weight above 0 holds three species.")
         require_memory(self._bytes_per_run, f"A search on {len(species)} species")
+        self._is_mixture = scorer is self.guide and scorer.trees.locus is not None
+        if settings.search == "paper":
+            self._start_as_the_paper_does()
         self._affinity = affinities(self.guide)
         self.tasks()[0].start_network()
 
@@ -47,9 +53,10 @@ class Search:
         """The runs, which share out the threads that would otherwise be idle."""
         count = max(self.settings.runs, 1)
         quick = self.scorer is self.guide and len(self.scorer.species) < _SPECIES_FOR_HELPERS
+        kind = MixtureRun if self._is_mixture else Run
         each = 1 if quick else max(threads // count, 1)
         return [
-            Run(self.scorer, self.guide, self._affinity, self.settings, number, each)
+            kind(self.scorer, self.guide, self._affinity, self.settings, number, each)
             for number in range(count)
         ]
 
@@ -73,8 +80,28 @@ class Search:
             ranking.add(result.networks)
         if not ranking:
             raise execution.stopped or Cancelled("The search was stopped before it had a result.")
+        return self._result(ranking, not execution.stopped, execution.control)
+
+    def rerank(self, result: SearchResult, scorer: Scorer, execution: Execution) -> SearchResult:
+        """The result's networks, refitted and ranked under another criterion."""
         settings = self.settings
-        return ranking.result(settings.max_reticulations, settings.seed, not execution.stopped)
+        kind = Run if settings.fix_start or settings.runs == 0 else Refit
+        tasks = [
+            kind(
+                scorer,
+                self.guide,
+                self._affinity,
+                replace(settings, start=found.network, runs=0),
+                0,
+            )
+            for found in result.networks
+        ]
+        refits = dict(execution.map("refitting", tasks))
+        if execution.stopped:
+            raise execution.stopped
+        ranking = Ranking(scorer, settings.keep)
+        ranking.add(found for index in sorted(refits) for found in refits[index].networks)
+        return ranking.result(settings.max_reticulations, settings.seed)
 
     def run_here(self, control: Control) -> SearchResult:
         """All runs on this thread, as part of a larger task. Raises Cancelled if it is stopped."""
@@ -88,7 +115,7 @@ class Search:
             ranking.add(result.networks)
         if not ranking or (must_finish and not finished):
             raise Cancelled("The search was stopped before it had a result.")
-        return ranking.result(self.settings.max_reticulations, self.settings.seed, finished)
+        return self._result(ranking, finished, Control())
 
     def note_unused_data(self) -> None:
         """Names species without data, and counts trees without information."""
@@ -103,6 +130,26 @@ class Search:
                 idle,
                 len(tips),
             )
+        if self._is_mixture:
+            note_uneven_loci(scorer.trees)
+
+    def _start_as_the_paper_does(self) -> None:
+        if self._is_mixture:
+            raise InputError("The paper's search takes one tree per locus, not a set list.")
+        if self.settings.start is None:
+            tree = infer_mdc_tree(self.scorer.trees, self.scorer.taxon_map)
+            if not self.settings.outgroup or has_outgroup(tree, self.settings.outgroup):
+                edges = [Edge(edge.parent, edge.child) for edge in tree.edges]
+                self.settings = replace(self.settings, start=Network(tree.labels, edges))
+
+    def _result(self, ranking: Ranking, finished: bool, control: Control) -> SearchResult:
+        if self._is_mixture:
+            # A run only alternates until its topology settles.
+            max_length = self.settings.max_length
+            ranking.add(
+                [self.guide.refine(f.network, max_length, control) for f in ranking.contenders()]
+            )
+        return ranking.result(self.settings.max_reticulations, self.settings.seed, finished)
 
     @property
     def _bytes_per_run(self) -> int:

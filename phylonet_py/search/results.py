@@ -43,9 +43,9 @@ class Interrupted(KeyboardInterrupt):
 class Ranking:
     """Collects networks. The order of arrival decides only between exactly equal scores."""
 
-    def __init__(self, scorer: Scorer, keep: int, prefer_simpler: bool = True) -> None:
+    def __init__(self, scorer: Scorer, keep: int) -> None:
         self._sign = scorer.sign
-        self._least_gain = scorer.least_gain if prefer_simpler else 0.0
+        self._least_gain = scorer.least_gain
         self._keep = max(keep, 1)
         self._levels: dict[int, list[ScoredNetwork]] = {}
 
@@ -75,6 +75,10 @@ class Ranking:
             simpler = max(map(self._merit, ranked), default=-float("inf"))
             ranked += [f for f in level if not 0 <= self._merit(f) - simpler < self._least_gain]
         return sorted(ranked, key=self._merit, reverse=True)[: self._keep]
+
+    def contenders(self) -> list[ScoredNetwork]:
+        """The best few for each number of reticulations."""
+        return [found for level in self._levels.values() for found in level]
 
     def result(self, max_reticulations: int, seed: int, finished: bool = True) -> SearchResult:
         stages = range(min(self._levels), max_reticulations + 1)

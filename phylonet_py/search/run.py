@@ -1,6 +1,8 @@
 """One seeded run of a search. Runs share nothing, so they can go to any thread or machine."""
 
 import time
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from random import Random
 
@@ -9,7 +11,7 @@ from phylonet_py._core.control import Control
 from phylonet_py._core.paper_annealing import sample_and_anneal
 from phylonet_py._core.point import Point
 from phylonet_py._core.searcher import Searcher
-from phylonet_py.criteria.base import Scorer
+from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled
 from phylonet_py.model.arrays import Floats
@@ -23,7 +25,7 @@ from phylonet_py.search.starts import joined_tree
 
 _START_NOISE = 0.15
 # A run ends after this many stages in a row whose reticulation gains nothing.
-_IDLE_STAGES = 2
+IDLE_STAGES = 3
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Run:
     """Call it to do the run. `settings.start`, if any, is binary and on the sampled species."""
 
     scorer: Scorer
-    guide: TripleScorer
+    guide: TripleScorer  # proposes networks and ranks new edges; may be the scorer
     affinity: Floats
     settings: SearchSettings
     number: int
@@ -39,29 +41,42 @@ class Run:
 
     def __call__(self, control: Control) -> RunResult:
         began = time.monotonic()
-        scorer, settings = self.scorer, self.settings
-        criterion = scorer.kernel(settings.max_length, control)
-        guide = (
-            criterion if scorer is self.guide else self.guide.kernel(settings.max_length, control)
-        )
-        searcher = Searcher(criterion, guide, scorer.species, settings, self.threads)
-        harvest = Harvest(searcher, scorer, settings)
-        try:
-            point = searcher.start(self.start_network(), scorer.species_index, settings.fix_start)
-            if settings.runs == 0:
-                harvest.keep(self._fit_only(searcher, point))
-            elif settings.search == "paper":
-                self._sample(searcher, point)
+        networks = self.find(control)
+        return RunResult(networks, time.monotonic() - began, not control.cancelled)
+
+    def find(self, control: Control) -> list[ScoredNetwork]:
+        """If cancelled, the best so far."""
+        with closing(self.searcher(self.scorer, control)) as searcher:
+            harvest = Harvest(searcher, self.scorer, self.settings)
+            try:
+                self.explore(searcher, harvest, control)
+                points = harvest.best()
+            except Cancelled:
+                points = [*harvest.best(), *searcher.kept()[:1]]
+        species, max_length = self.scorer.species, self.settings.max_length
+        return [self.scorer.adopt(p.network(species), p.score, max_length) for p in points]
+
+    def explore(self, searcher: Searcher, harvest: Harvest, control: Control) -> None:
+        point = searcher.start(self.start_point())
+        if self.settings.runs == 0:
+            harvest.keep(self.fit_only(searcher, point))
+        elif self.settings.search == "paper":
+            self._sample(searcher, point)
+            harvest.gather()
+        elif self.scorer is self.guide:
+            for _ in self._stages(searcher, self.scorer, point):
                 harvest.gather()
-            else:
-                self._climb_stages(searcher, point, harvest)
-            points, finished = harvest.best(), True
-        except Cancelled:
-            points, finished = [*harvest.best(), *searcher.kept()[:1]], False
-        finally:
-            searcher.close()
-        networks = [scorer.present(p.network(scorer.species), settings.max_length) for p in points]
-        return RunResult(networks, time.monotonic() - began, finished)
+        else:
+            with closing(self.searcher(self.guide, control)) as scout:
+                proposals = self._stages(scout, self.guide, scout.start(point))
+                for _ in self._stages(searcher, self.scorer, point, proposals):
+                    harvest.gather()
+
+    def searcher(self, scorer: Scorer, control: Control) -> Searcher:
+        criterion = guide = scorer.kernel(self.settings.max_length, control)
+        if not isinstance(scorer, TripleScorer):
+            guide = self.guide.kernel(self.settings.max_length, control)
+        return Searcher(criterion, guide, scorer.species, self.settings, self.threads)
 
     def random(self, purpose: object) -> Random:
         return Random(f"{self.settings.seed} {self.number} {purpose}")
@@ -71,12 +86,14 @@ class Run:
         start = settings.start
         if start is None:
             noise = _START_NOISE if self.number and settings.move_weights[3] else 0.0
-            start = joined_tree(
-                self.scorer.species, self.affinity, settings.outgroup, noise, random
-            )
+            species = self.scorer.species
+            start = joined_tree(species, self.affinity, settings.outgroup, noise, random)
         return with_named_hybrids(start, settings, random)
 
-    def _fit_only(self, searcher: Searcher, point: Point) -> Point:
+    def start_point(self) -> Point:
+        return Point(self.start_network(), self.scorer.species_index, self.settings.fix_start)
+
+    def fit_only(self, searcher: Searcher, point: Point) -> Point:
         searcher.begin_stage(point.reticulations, self.random("fit").getrandbits(64))
         restarts = [scramble(searcher, point) for _ in range(4 * point.reticulations)]
         return searcher.converge(best_of([point, *restarts]))
@@ -88,16 +105,29 @@ class Run:
         proposals = 2**62 if settings.max_proposals is None else settings.max_proposals
         sample_and_anneal(searcher, point, share, proposals)
 
-    def _climb_stages(self, searcher: Searcher, point: Point, harvest: Harvest) -> None:
+    def _stages(
+        self,
+        searcher: Searcher,
+        scorer: Scorer,
+        point: Point,
+        proposals: Iterator[Point] | None = None,
+    ) -> Iterator[Point]:
+        """The best network of each stage. `proposals` gives a second start for each."""
         idle = 0
         for limit in range(point.reticulations, self.settings.max_reticulations + 1):
-            stage = Stage(searcher, self.settings, self.scorer.effort, limit, self.random(limit))
-            previous = point
-            point = stage.ascend(point)
-            if self.number:
-                point = stage.escape(point, max(point.score - previous.score, 1.0))
-            point = stage.climb(point, everywhere=True)
-            harvest.gather()
-            idle = 0 if point.score - previous.score >= self.scorer.least_gain else idle + 1
-            if idle > _IDLE_STAGES:
+            stage = Stage(searcher, self.settings, scorer.effort, limit, self.random(limit))
+            proposal = next(proposals, None) if proposals else None
+            before = point.score
+            point = stage.search(point, proposal and searcher.start(proposal), self.number > 0)
+            yield point
+            idle = 0 if point.score - before >= scorer.least_gain else idle + 1
+            if idle == IDLE_STAGES:
                 break
+
+
+class Refit(Run):
+    """Fits the start network, and drops the reticulations that then gain nothing."""
+
+    def explore(self, searcher: Searcher, harvest: Harvest, control: Control) -> None:
+        self.fit_only(searcher, searcher.start(self.start_point()))
+        harvest.gather()

@@ -37,15 +37,18 @@ class Stage:
         self._grown: dict[int, list[Point]] = {}
         searcher.begin_stage(limit, random.getrandbits(64))
 
-    def ascend(self, point: Point) -> Point:
-        """Adds the best reticulation edge, and polishes."""
-        grown = self._grow(point) if self._may_add else []
-        return self._polish(best_of([self.climb(point), *grown]))
+    def search(self, start: Point, proposal: Point | None, escape: bool) -> Point:
+        """Adds the best reticulation edge to the last stage's best, and improves the result."""
+        found = [self._climb(each) for each in (start, proposal) if each]
+        point = self._polish(best_of(found + (self._grow(start) if self._may_add else [])))
+        if escape:
+            point = self._escape(point, max(point.score - start.score, 1.0))
+        return self._climb(point, everywhere=True)
 
-    def climb(self, point: Point, everywhere: bool = False) -> Point:
+    def _climb(self, point: Point, everywhere: bool = False) -> Point:
         return climb(self._searcher, point, self._effort.radius, everywhere)
 
-    def escape(self, best: Point, gain: float) -> Point:
+    def _escape(self, best: Point, gain: float) -> Point:
         """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
         step = self._searcher.least_step
         patience = self._effort.escapes * self._settings.patience / 100
@@ -66,7 +69,7 @@ class Stage:
     def _grow(self, point: Point) -> list[Point]:
         if point.fingerprint not in self._grown:
             found = additions(self._searcher, point, self._effort.shortlist, self._effort.beam)
-            self._grown[point.fingerprint] = [self.climb(each) for each in found]
+            self._grown[point.fingerprint] = [self._climb(each) for each in found]
         return self._grown[point.fingerprint]
 
     def _polish(self, point: Point) -> Point:
@@ -89,17 +92,17 @@ class Stage:
         proposals = min(self._effort.proposals, self._proposals_left)
         self._proposals_left -= proposals
         hot = 0.0 if self._settings.hill_climb else gain * 10 ** self._random.uniform(-1.5, 0)
-        return self.climb(anneal(self._searcher, point, proposals, hot, hot / 10))
+        return self._climb(anneal(self._searcher, point, proposals, hot, hot / 10))
 
     def _rebuild(self, best: Point) -> Point:
         """Removes some reticulation edges, and adds good ones that need not be the best."""
         point, random = best, self._random
         for _ in range(random.randint(1, min(3, best.reticulations))):
             point = random.choice(self._without_one_edge(point) or [point])
-        point = self.climb(shake(self._searcher, point, random.randint(0, 2)))
+        point = self._climb(shake(self._searcher, point, random.randint(0, 2)))
         while point.reticulations < best.reticulations:
             found = additions(self._searcher, point, self._effort.shortlist, random.randint(1, 6))
             if not found:
                 return best
-            point = self.climb(found[-1])
+            point = self._climb(found[-1])
         return point

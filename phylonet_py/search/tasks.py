@@ -11,7 +11,7 @@ from phylonet_py.errors import Cancelled, InputError
 from phylonet_py.limits import usable_threads
 
 Result = TypeVar("Result")
-# Told the work under way, its finished and total tasks, and the networks evaluated so far.
+# Told the work under way, its finished and total tasks, and the steps of the kernels so far.
 Progress = Callable[[str, int, int, int], None]
 
 _SECONDS_BETWEEN_REPORTS = 0.25
@@ -76,7 +76,14 @@ class Execution:
                     for future in pending:
                         future.cancel()
 
+    def one(self, label: str, task: Callable[[Control], Result]) -> Result:
+        """The result of a task that has no use for being partly done."""
+        results = dict(self.map(label, [task]))
+        if self.stopped:
+            raise self.stopped
+        return results[0]
+
     def _report(self, label: str, done: int, total: int) -> None:
         if self.progress and time.monotonic() >= self._next_report:
             self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            self.progress(label, done, total, self.control.networks)
+            self.progress(label, done, total, self.control.steps)

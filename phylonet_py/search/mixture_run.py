@@ -1,0 +1,86 @@
+"""A run on several trees per locus, under the pseudo-likelihood.
+
+The mixture is no single table of counts. So each tree is weighted by its share of its locus under
+the current network, the ordinary search runs on that table, and the two alternate (EM).
+"""
+
+from contextlib import closing, suppress
+from random import Random
+
+from phylonet_py._core.control import Control
+from phylonet_py._core.point import Point
+from phylonet_py.criteria.base import ScoredNetwork
+from phylonet_py.criteria.pseudo import TripleScorer
+from phylonet_py.errors import Cancelled
+from phylonet_py.search.harvest import Harvest
+from phylonet_py.search.results import Ranking
+from phylonet_py.search.run import IDLE_STAGES, Run
+from phylonet_py.search.stage import Stage
+
+
+class MixtureRun(Run):
+    def find(self, control: Control) -> list[ScoredNetwork]:
+        scorer, settings = self.guide, self.settings
+        if settings.runs == 0:
+            return [scorer.fit(self.start_network(), max_length=settings.max_length)]
+        ranking = Ranking(scorer, settings.keep)
+        point, score, idle = self.start_point(), -float("inf"), 0
+        with suppress(Cancelled):
+            for limit in range(point.reticulations, settings.max_reticulations + 1):
+                random = self.random(limit)
+                # The weights are nearly 0 or 1, so EM clings to its start: one start keeps the
+                # last network's choice of trees, the other half forgets it.
+                blurred = 0.0 if self.number == 0 else 10 ** random.uniform(-2.5, -0.5)
+                found = [
+                    self._alternate(point, sharpness, limit, random, ranking, control)
+                    for sharpness in ((blurred, 1.0) if ranking else (blurred,))
+                ]
+                before, (score, point) = score, max(found, key=lambda pair: pair[0])
+                idle = 0 if score - before >= scorer.least_gain else idle + 1
+                if idle == IDLE_STAGES:
+                    break
+        return ranking.contenders()
+
+    def _alternate(
+        self,
+        point: Point,
+        sharpness: float,
+        limit: int,
+        random: Random,
+        ranking: Ranking,
+        control: Control,
+    ) -> tuple[float, Point]:
+        """The exact score that EM reaches from this start, and its network."""
+        scorer = self.guide
+        tried: set[int] = set()
+        while True:
+            table = scorer
+            if sharpness:
+                network = point.network(scorer.species)
+                table = scorer.reweighted(scorer.mixture(network, sharpness)[1])
+            escape = self.number > 0 and not tried
+            point, *others = self._search(table, point, limit, random, escape, control)
+            if sharpness == 1 and point.fingerprint in tried:
+                break
+            tried.add(point.fingerprint)
+            sharpness = min(max(4 * sharpness, 0.1), 1.0)
+        max_length = self.settings.max_length
+        networks = [scorer.present(p.network(scorer.species), max_length) for p in (point, *others)]
+        ranking.add(networks)
+        return networks[0].score, point
+
+    def _search(
+        self,
+        table: TripleScorer,
+        point: Point,
+        limit: int,
+        random: Random,
+        escape: bool,
+        control: Control,
+    ) -> list[Point]:
+        with closing(self.searcher(table, control)) as searcher:
+            stage = Stage(searcher, self.settings, table.effort, limit, random)
+            stage.search(searcher.start(point), None, escape)
+            harvest = Harvest(searcher, table, self.settings)
+            harvest.gather()
+            return harvest.best()
