@@ -182,6 +182,8 @@ cdef bint relocate(Net* net, const Move* move, int edge) noexcept nogil:
             left_by_tail = detach_tail(net, edge)
         if (left_by_tail if moves_tail else left_by_head) == NONE:
             return False
+    if move.kind != ADD and donor == left_by_tail and recipient == left_by_head:
+        return False
     if move.kind == REVERSE:
         donor, recipient = left_by_head, left_by_tail
     if donor == recipient or edge in (donor, recipient) or recipient == 2 * net.root:

@@ -78,7 +78,8 @@ def _presented(network: Network, compiled: CompiledNetwork, max_length: float) -
         Edge(edge.parent, edge.child, length, None, edge.gamma)
         for edge, length in zip(network.edges, lengths, strict=True)
     ]
-    return ScoredNetwork(Network(network.labels, edges), compiled.score(lengths))
+    gammas = [1.0 if edge.gamma is None else edge.gamma for edge in edges]
+    return ScoredNetwork(Network(network.labels, edges), compiled.score(lengths, gammas))
 
 
 def within_cap(length: float, max_length: float) -> float:
