@@ -47,7 +47,7 @@ def fake_java(tmp_path, monkeypatch):
     return fake_java
 
 
-@cases("infer/[adr]*", "infer/fixed-start", "commands/calgtprob-pseudo")
+@cases("infer/*", "commands/calgtprob-[almnpsu]*", "commands/infernetwork_m[lp]-layout")
 def test_recorded_runs_agree(case):
     assert set(verdicts(case, case.with_suffix(".out"))) == {("agrees", "")}
 
@@ -95,6 +95,14 @@ def test_known_faults_are_named_only_where_they_can_explain_the_gap(check_printe
     assert "last restart" in check_printed(short, trees, "-pseudo -o", -2.4)[1]
     assert "weight" in check_printed(short, ["[&W 1/2] ((A,B),C);"], "-pseudo", -0.28)[1]
     assert check_printed(short, ["[&W .5] ((A,B),C);"], "-pseudo", -0.28) == ("differs", "")
+
+
+def test_known_faults_of_the_full_likelihood(check_printed):
+    network, alleles = "((A:1,B:1):1,C:1);", "-a <A:a1,a2; B:b; C:c>"
+    assert "[&U]" in check_printed(network, ["[&U] (A,B,C);"], "", 1.1)[1]
+    assert "gene-tree polytomy" in check_printed(network, ["((a1,a2,b),c);"], alleles, -3.0)[1]
+    assert check_printed(network, ["(((a1,a2),b),c);"], alleles, -3.0) == ("differs", "")
+    assert "network polytomy" in check_printed("(A:1,B:1,C:1);", ["((A,B),C);"], "", 0.0)[1]
 
 
 def test_the_output_of_another_file_is_refused():

@@ -1,11 +1,13 @@
 import math
+import random
 from collections import Counter
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from phylonet_py import InputError, LimitError, Network, read_gene_trees, simulate_gene_trees
+from phylonet_py import InputError, LimitError, Network, read_gene_trees, score, simulate_gene_trees
+from tests.generators import random_network
 from tests.recorded import CASES, NEWICK
 
 NETWORK = "((A:2,(B:1)#H1:1::0.3):1,(#H1:0.5::0.7,C:1.5):0.7);"
@@ -24,6 +26,22 @@ def test_each_parent_edge_of_a_reticulation_has_its_own_length():
     counts = topology_counts(simulate_gene_trees(network, 200_000, seed=1))
     together = sum(times for clades, times in counts.items() if frozenset("BC") in clades)
     assert stats.binomtest(together, 200_000, 0.4217).pvalue > 0.001
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_frequencies_agree_with_the_full_likelihood(seed):
+    network = random_network(random.Random(seed), 4 - seed % 2, 1 + seed % 3)
+    taxon_map = {"t0": ["x", "y"], "t1": ["t1"], "t2": ["t2"]} if seed % 2 else None
+    trees = simulate_gene_trees(network, 100_000, taxon_map=taxon_map, seed=seed)
+    example = {frozenset(parse(tree).taxa_below): tree for tree in set(trees.to_newick())}
+    counts = topology_counts(trees)
+    assert len(counts) == 15
+    expected = [
+        len(trees)
+        * math.exp(score(network, example[clades], criterion="likelihood", taxon_map=taxon_map))
+        for clades in counts
+    ]
+    assert stats.chisquare(list(counts.values()), expected).pvalue > 0.001
 
 
 def test_coalescence_times_of_two_alleles_are_exponential():
