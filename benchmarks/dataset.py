@@ -1,6 +1,5 @@
 """Gene trees as text, in the form that every program under test can read."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,16 +9,16 @@ from phylonet_py import GeneTrees, Network, read_gene_trees
 
 @dataclass(frozen=True)
 class Dataset:
-    """`truth` is the network that the trees came from, or a species tree, as Rich Newick."""
+    """`truth` is the network that the trees came from as Rich Newick, or empty if unknown."""
 
     name: str
     newicks: tuple[str, ...]
     truth: str
 
     @staticmethod
-    def from_files(name: str, nexus: Path, truth: Path) -> "Dataset":
-        newicks = re.findall(r"^Tree \w+ = (.*;)$", nexus.read_text(), re.MULTILINE)
-        return Dataset(name, tuple(newicks), truth.read_text().strip())
+    def from_files(name: str, nexus: Path, truth: Path | None = None) -> "Dataset":
+        newicks = read_gene_trees(nexus).to_newick()
+        return Dataset(name, tuple(newicks), truth.read_text().strip() if truth else "")
 
     @property
     def network(self) -> Network:
@@ -36,7 +35,8 @@ class Dataset:
         """A PhyloNet file with trees gt0, gt1, ..., the named networks and one command."""
         named = [f"Network {name} = {newick}" for name, newick in networks.items()]
         trees = [f"Tree gt{number} = {newick}" for number, newick in enumerate(self.newicks)]
-        blocks = [("NETWORKS", named), ("TREES", trees), ("PHYLONET", [f"{command};"])]
+        commands = [f"{command};"] if command else []
+        blocks = [("NETWORKS", named), ("TREES", trees), ("PHYLONET", commands)]
         return "#NEXUS\n" + "".join(_block(name, lines) for name, lines in blocks if lines)
 
 

@@ -8,6 +8,7 @@ from benchmarks.dataset import Dataset
 from benchmarks.simulation import simulate
 from benchmarks.store import Store
 
+YEAST_FILE = "yeast_rooted_mdc.nex"
 # nNhH has N taxa and H reticulations.
 STANDARD_LOCI = {
     "n8h1": 500,
@@ -34,6 +35,13 @@ class Inputs:
         if self.sets is None:
             return self.simulated(name, STANDARD_LOCI[name])
         return Dataset.from_files(name, self.sets / f"{name}.nex", self.sets / f"{name}.true.nwk")
+
+    def real_file(self, name: str) -> Path | None:
+        return next(self.real.rglob(name), None) if self.real else None
+
+    def yeast(self) -> Dataset | None:
+        path = self.real_file(YEAST_FILE)
+        return Dataset.from_files("yeast", path) if path else None
 
     def simulated(self, name: str, loci: int) -> Dataset:
         """Stored, so that a change to the simulator does not void PhyloNet's stored times."""

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from benchmarks.dataset import Dataset
-from benchmarks.process import Measurement, measure
+from benchmarks.process import INPUT, Measurement, measure
 from benchmarks.store import Store
 
 DEFAULT_RUNS = 10
@@ -27,15 +27,15 @@ class PhyloNet:
             return replace(Measurement(**stored), remark="stored")
         if self.jar is None or (slow and not self.slow):
             return None
-        measured = measure(["java", "-jar", self.jar], script)
+        measured = measure(["java", "-jar", self.jar, INPUT], script)
         self.store.put(key, asdict(measured))
         return measured
 
-    def scaled_inference(self, data: Dataset) -> Measurement | None:
+    def scaled_inference(self, data: Dataset, reticulations: int) -> Measurement | None:
         """Ten runs, from one. Start-up, counting and the final fit are counted once."""
-        command = f"InferNetwork_MPL (all) {data.network.reticulations} -x 1"
+        command = f"InferNetwork_MPL (all) {reticulations} -x 1"
         once = self.run(data.script(command), slow=True)
-        if once is None:
+        if once is None or once.wall is None:
             return None
         [minutes] = re.findall(r"Running Time \(min\): (\S+)", once.output)
         factor = 1 + (DEFAULT_RUNS - 1) * 60 * float(minutes) / once.wall

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+INPUT = "input.nex"
 _STOPWATCH = Path(__file__).resolve().with_name("stopwatch.py")
 _SCORE = re.compile(r"Total (?:log probability|number of extra lineages): ?(-?[\d.]+(?:E-?\d+)?)")
 
@@ -18,8 +19,8 @@ class Measurement:
     """Times are in seconds. `remark` says how a figure that was not just measured came about."""
 
     cpu: float
-    wall: float
-    megabytes: float
+    wall: float | None
+    megabytes: float | None
     output: str
     remark: str = ""
 
@@ -30,13 +31,11 @@ class Measurement:
         return float(found[1]) if found else None
 
 
-def measure(command: Sequence[str | Path], text: str | None = None) -> Measurement:
-    """Runs a command in an empty folder. With `text`, a file holding it is the last argument."""
+def measure(command: Sequence[str | Path], text: str = "") -> Measurement:
+    """Runs a command in a fresh folder, where the file INPUT holds `text`."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "usage")
-        if text is not None:
-            Path(folder, "input.nex").write_text(text)
-            command = [*command, "input.nex"]
+        Path(folder, INPUT).write_text(text)
         done = subprocess.run(
             [sys.executable, "-S", _STOPWATCH, report, *command],
             cwd=folder,

@@ -18,6 +18,7 @@ from phylonet_py.model.editing import tidied
 
 PHYLONET_MAX_LENGTH = 6.0
 DETECTABLE_GAIN = 100.0
+SCORE_SLACK = 0.1  # a score this close to a goal has reached it
 _ATTEMPTS = 1000
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchmarks.dataset import Dataset
 from benchmarks.inputs import Inputs
-from benchmarks.simulation import simulate, with_candidates
+from benchmarks.simulation import simulate
 from phylonet_py import Network
 
 
@@ -16,6 +16,18 @@ class Workload(NamedTuple):
     slow: bool = False  # PhyloNet needs a minute or more
 
 
+def stages(inputs: Inputs) -> Iterator[Workload]:
+    """Each file does what the one before it does, and one thing more."""
+    yield Workload("Start", "no trees", "#NEXUS\nBEGIN PHYLONET;\nEND;\n")
+    for name in ("n10h2", "n50h3"):
+        data = inputs.standard(name)
+        slow = name != "n10h2"
+        fit = f"InferNetwork_MPL (all) {data.network.reticulations} -s net -x 0"
+        yield _workload(data, "")._replace(command="Read")
+        yield _workload(data, "CalGTProb net (all) -pseudo", slow=slow)
+        yield _workload(data, fit, slow=slow)
+
+
 def full_likelihood(inputs: Inputs) -> Iterator[Workload]:
     for name, loci in (("n6h1", 300), ("n8h2", 300)):
         data = inputs.simulated(name, loci)
@@ -23,17 +35,6 @@ def full_likelihood(inputs: Inputs) -> Iterator[Workload]:
     for name, loci in (("n6h1", 300), ("n6h2", 300), ("n8h1", 300), ("n7h2", 100)):
         data = inputs.simulated(name, loci)
         yield _workload(data, f"InferNetwork_ML (all) {data.network.reticulations}", slow=True)
-
-
-def set_list(loci: int, size: int) -> str:
-    sets = (f"{{gt{first}-gt{first + size - 1}}}" for first in range(0, loci * size, size))
-    return f"({','.join(sets)})"
-
-
-def candidate_sets(inputs: Inputs) -> Iterator[tuple[Dataset, int]]:
-    """Small set lists, each with its number of trees a locus."""
-    for name, loci, size in (("n6h1", 100, 5), ("n8h2", 50, 5)):
-        yield with_candidates(inputs.simulated(name, loci), size, inputs.seed), size
 
 
 def companions(inputs: Inputs) -> Iterator[Workload]:

@@ -1,0 +1,37 @@
+"""What every suite is given."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from benchmarks import tables
+from benchmarks.inputs import Inputs
+from benchmarks.phylonet import PhyloNet
+from benchmarks.process import INPUT, Measurement, measure
+from benchmarks.workloads import Workload
+
+PHYLONET_PY = (sys.executable, "-m", "phylonet_py")
+
+
+@dataclass(frozen=True)
+class Bench:
+    """`quick` asks for the smallest sizes: it shows that a suite runs, and little else."""
+
+    inputs: Inputs
+    phylonet: PhyloNet
+    phynetpy: Path | None
+    quick: bool
+
+    def run(self, script: str) -> Measurement:
+        """Runs a PhyloNet file through phylonet-py's command line."""
+        return measure([*PHYLONET_PY, INPUT, "0.001", str(self.inputs.seed)], script)
+
+    def side_by_side(self, workloads: Iterable[Workload]) -> str:
+        """A table of both programs on the same files."""
+        rows = []
+        for command, size, script, slow in islice(workloads, 3 if self.quick else None):
+            cells = tables.comparison(self.run(script), self.phylonet.run(script, slow=slow))
+            rows.append([command, size, *cells])
+        return tables.table(["Command", "Input", *tables.COMPARISON_HEADER], rows)

@@ -1,0 +1,1 @@
+"""One module a suite. Its `run(bench)` yields Markdown."""

@@ -1,0 +1,53 @@
+"""Whether the default search reaches the best known scores of published gene trees."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import tables
+from benchmarks.bench import Bench
+from benchmarks.inputs import YEAST_FILE
+from benchmarks.simulation import PHYLONET_MAX_LENGTH, SCORE_SLACK
+from benchmarks.timing import timed
+from phylonet_py import infer, read_gene_trees
+
+HEADER = ("Set", "K", "Best known", "Seeds that reach it", "Lowest", "Highest", "Mean CPU")
+# For K = 0, 1, ..., with lengths capped at 6.
+BEST_KNOWN = {
+    ("yeast", YEAST_FILE): (-356011.383, -354197.800, -352592.073, -351467.151),
+    ("Azorella", "loci_n219_bs10_reroot.treefile"): (
+        (-289518.719, -289332.314, -289166.069, -289050.233)
+    ),
+    ("tutorial, true trees", "InferNetwork_MPL_pl8_0_true.txt"): (
+        (-13448.544, -11991.777, -10791.193, -10313.093, -10308.520)
+    ),
+    ("tutorial, estimated trees", "InferNetwork_MPL_pl8_0_false.txt"): (
+        (-14581.690, -13339.393, -12540.483, -12078.536, -12068.225)
+    ),
+}
+
+
+def run(bench: Bench) -> Iterator[str]:
+    seeds = range(bench.inputs.seed, bench.inputs.seed + (1 if bench.quick else 10))
+    rows = []
+    for (name, file), known in BEST_KNOWN.items():
+        if path := bench.inputs.real_file(file):
+            rows += _rows(name, path, known[:2] if bench.quick else known, seeds)
+    yield tables.table(HEADER, rows) if rows else "No real set was found: see `--real`."
+
+
+def _rows(name: str, path: Path, known: tuple[float, ...], seeds: range) -> Iterator[list[object]]:
+    trees = read_gene_trees(path)
+    taxon_map = defaultdict(list)
+    for tip in trees.tips:
+        taxon_map[tip.split("_")[0] if name.startswith("tutorial") else tip].append(tip)
+    largest = len(known) - 1
+    search = partial(infer, trees, largest, taxon_map=taxon_map, max_length=PHYLONET_MAX_LENGTH)
+    searches = [timed(partial(search, seed=seed)) for seed in seeds]
+    mean = tables.seconds(sum(cpu for cpu, _ in searches) / len(seeds))
+    for k, best in enumerate(known):
+        scores = [result.by_reticulations[k].score for _, result in searches]
+        reached = f"{sum(score >= best - SCORE_SLACK for score in scores)} of {len(seeds)}"
+        spread = map(tables.score, (min(scores), max(scores)))
+        yield [name, k, tables.score(best), reached, *spread, mean if k == largest else ""]

@@ -1,0 +1,59 @@
+"""Markdown tables, and the way figures are spelled in them."""
+
+from collections.abc import Iterable, Sequence
+
+from benchmarks.process import Measurement
+
+COMPARISON_HEADER = (
+    "Score",
+    "CPU",
+    "Wall",
+    "Memory",
+    "PhyloNet's score",
+    "CPU",
+    "Wall",
+    "Memory",
+    "CPU ratio",
+    "PhyloNet's figures",
+)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def comparison(ours: Measurement, theirs: Measurement | None) -> list[str]:
+    """The cells under COMPARISON_HEADER."""
+    if theirs is None:
+        return [*usage(ours), "", "", "", "", "", "not run"]
+    return [*usage(ours), *usage(theirs), ratio(theirs.cpu, ours.cpu), theirs.remark or "measured"]
+
+
+def usage(run: Measurement) -> list[str]:
+    return [score(run.score), seconds(run.cpu), seconds(run.wall), megabytes(run.megabytes)]
+
+
+def score(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
+
+
+def seconds(value: float | None) -> str:
+    if value is None:
+        return ""
+    if value < 1e-3:
+        return f"{rounded(value * 1e6)} µs"
+    return f"{rounded(value * 1e3)} ms" if value < 1 else f"{rounded(value)} s"
+
+
+def megabytes(value: float | None) -> str:
+    return "" if value is None else f"{value:,.0f} MB"
+
+
+def ratio(numerator: float | None, denominator: float | None) -> str:
+    return "" if numerator is None or not denominator else f"{rounded(numerator / denominator)}x"
+
+
+def rounded(value: float) -> str:
+    """Three significant digits, without an exponent."""
+    return f"{float(f'{value:.3g}'):,.10g}"
