@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.arguments import existing
 from benchmarks.bench import Bench
 from benchmarks.inputs import Inputs
 from benchmarks.pages import DOCS, write_section
@@ -55,27 +56,20 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
-    add("--jar", type=_existing, help="PhyloNet's jar; without it only stored results are shown")
+    add("--jar", type=existing, help="PhyloNet's jar; without it only stored results are shown")
     add("--slow", action="store_true", help="also make PhyloNet's runs of minutes and hours")
-    add("--phynetpy", type=_existing, metavar="PYTHON", help="a Python that has PhyNetPy 0.6")
-    add("--sets", type=_existing, help="a folder of nNhH.nex and nNhH.true.nwk (default: simulate)")
-    add("--real", type=_existing, help="a folder with the real sets anywhere below it")
+    add("--phynetpy", type=existing, metavar="PYTHON", help="a Python that has PhyNetPy 0.6")
+    add("--sets", type=existing, help="a folder of nNhH.nex and nNhH.true.nwk (default: simulate)")
+    add("--real", type=existing, help="a folder with the real sets anywhere below it")
     add("--seed", type=int, default=1, help="for simulations and searches (default: 1)")
     add("--store", type=Path, default=DEFAULT_FOLDER, help="keeps PhyloNet's results and inputs")
     add("--quick", action="store_true", help="the smallest sizes, to see that the suites run")
     page = DOCS / "performance.md"
-    add("--write", nargs="?", type=_existing, const=page, metavar="PAGE", help="update the manual")
+    add("--write", nargs="?", type=existing, const=page, metavar="PAGE", help="update the manual")
     options = parser.parse_args(arguments)
     if unknown := sorted(set(options.suites) - set(SUITES)):
         parser.error(f"no suite {unknown[0]}; choose from {', '.join(SUITES)}")
     return options
-
-
-def _existing(text: str) -> Path:
-    if not Path(text).exists():
-        raise argparse.ArgumentTypeError(f"{text} does not exist")
-    # Not resolved: a virtual environment's Python is a link that must be called by its own name.
-    return Path(text).absolute()
 
 
 def _command(suite: str, options: argparse.Namespace) -> str:

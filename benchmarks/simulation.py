@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import phylonet_py
 from benchmarks.dataset import Dataset
-from phylonet_py import Edge, InputError, Network, simulate_gene_trees
+from phylonet_py import Edge, InputError, Network, ScoredNetwork, simulate_gene_trees
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.editing import tidied
 
@@ -60,18 +60,21 @@ def with_candidates(data: Dataset, size: int, seed: int) -> Dataset:
     return replace(data, newicks=tuple(copies))
 
 
-def fitted_score(network: Network, trees: TreesLike, criterion: str = "pseudo") -> float:
-    """The score of a topology with its parameters fitted, under PhyloNet's cap on lengths."""
+def fitted(network: Network, trees: TreesLike) -> ScoredNetwork:
+    """A topology with its parameters fitted, under PhyloNet's cap on lengths."""
     result = phylonet_py.infer(
         trees,
         network.reticulations,
-        criterion=criterion,
         start=network,
         runs=0,
         seed=0,
         max_length=PHYLONET_MAX_LENGTH,
     )
-    return result.best.score
+    return result.best
+
+
+def fitted_score(network: Network, trees: TreesLike) -> float:
+    return fitted(network, trees).score
 
 
 def detectable(network: Network, trees: TreesLike) -> bool:

@@ -4,6 +4,7 @@ import json
 import random
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,10 @@ def run(bench: Bench) -> Iterator[str]:
     yield tables.table(HEADER, rows)
 
 
+def new_topology_seconds(scorer: TripleScorer, newicks: list[str]) -> float:
+    return mean_seconds(scorer.score, partial(_fresh, newicks))
+
+
 def rescore_seconds(scorer: TripleScorer, network: Network) -> float:
     compiled = scorer.compile(network)
     lengths = np.array([edge.length for edge in network.edges], dtype=float)
@@ -58,15 +63,11 @@ def rescore_seconds(scorer: TripleScorer, network: Network) -> float:
 def _our_stages(data: Dataset, others: list[str], seed: int) -> Stages:
     text, trees, network = "\n".join(data.newicks), data.trees, data.network
     scorer = TripleScorer(trees)
-
-    def fresh() -> list[Network]:
-        return [Network.from_newick(newick) for newick in others]
-
     stages: Stages = {
         "parse": (mean_seconds(read_gene_trees, lambda: [text]), None),
         "count": (mean_seconds(lambda t: TripleScorer(t).counts(), lambda: [data.trees]), None),
-        "compile": (mean_seconds(scorer.compile, fresh), None),
-        "score": (mean_seconds(scorer.score, fresh), None),
+        "compile": (mean_seconds(scorer.compile, partial(_fresh, others)), None),
+        "score": (new_topology_seconds(scorer, others), None),
         "rescore": (rescore_seconds(scorer, network), scorer.score(network)),
         "fit": timed(lambda: fitted_score(network, trees)),
     }
@@ -99,6 +100,10 @@ def _other_networks(network: Network, seed: int) -> list[str]:
     rng = random.Random(seed)
     size = len(network.taxa), network.reticulations
     return [random_network(*size, rng).to_newick() for _ in range(5)]
+
+
+def _fresh(newicks: list[str]) -> list[Network]:
+    return [Network.from_newick(newick) for newick in newicks]
 
 
 def _with_sum(stages: Stages) -> Stages:

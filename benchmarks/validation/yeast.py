@@ -1,0 +1,69 @@
+"""Figure 3: networks of 23 yeasts. The one with two reticulations is the simulations' model."""
+
+from collections.abc import Iterator
+
+from benchmarks import tables
+from benchmarks.simulation import PHYLONET_MAX_LENGTH
+from benchmarks.validation.study import Study
+from phylonet_py import Edge, GeneTrees, Network, infer, read_gene_trees, read_networks
+from phylonet_py.prepare.rooting import Rooting
+
+TREES = "yeast_full_only.tre.gz"
+SPECIES_TREE = "yeast_reference_rooted.tre"
+OUTGROUP = "Out"
+_OUTGROUP_STEM = 6.0
+HEADER = ("K", "Score", "Hybrid clade", "Major sister", "Minor sister", "Minor γ")
+
+
+def run(study: Study) -> Iterator[str]:
+    trees, species_tree = _read(study)
+    found = infer(trees, 3, seed=study.seed, max_length=PHYLONET_MAX_LENGTH).by_reticulations
+    rows: list[list[object]] = []
+    for k in range(4):
+        network, score = found[k]
+        events = [_event(network, node) for node in network.hybrids] or [["", "", "", ""]]
+        rows.append([k, tables.score(score), *events[0]])
+        rows += [["", "", *event] for event in events[1:]]
+    yield tables.table(HEADER, rows)
+    ours, theirs = set(found[0].network.taxa_below), set(species_tree.taxa_below)
+    yield (
+        f"Clades only in the best tree: {_clades(ours - theirs)}. "
+        f"Clades only in the published species tree: {_clades(theirs - ours)}."
+    )
+    yield study.drawing("yeast", "The yeast network with two reticulations", found[2].network)
+
+
+def model_network(study: Study) -> Network:
+    """Our yeast network with two reticulations, and an outgroup."""
+
+    def build() -> str:
+        trees, _ = _read(study)
+        found = infer(trees, 2, seed=study.seed, max_length=PHYLONET_MAX_LENGTH)
+        return _with_outgroup(found.best.network).to_newick()
+
+    return Network.from_newick(study.inputs.remembered(f"model {study.seed}", build))
+
+
+def _read(study: Study) -> tuple[GeneTrees, Network]:
+    if study.yeast is None:
+        raise SystemExit("This part needs the yeast trees: give --yeast FOLDER.")
+    [species_tree] = read_networks(study.yeast / SPECIES_TREE)
+    trees = read_gene_trees(study.yeast / TREES)
+    return Rooting(species_tree=species_tree).apply(trees, None), species_tree
+
+
+def _with_outgroup(network: Network) -> Network:
+    root, leaf = len(network.labels), len(network.labels) + 1
+    added = [Edge(root, 0, _OUTGROUP_STEM), Edge(root, leaf, _OUTGROUP_STEM)]
+    return Network([*network.labels, "", OUTGROUP], [*network.edges, *added])
+
+
+def _event(network: Network, node: int) -> list[str]:
+    major, minor = sorted(network.edges_above[node], key=lambda edge: -(edge.gamma or 0))
+    hybrid = network.taxa_below[node]
+    sisters = (network.taxa_below[edge.parent] - hybrid for edge in (major, minor))
+    return [*(_clades({clade}) for clade in (hybrid, *sisters)), f"{minor.gamma:.2f}"]
+
+
+def _clades(clades: set[frozenset[str]]) -> str:
+    return "; ".join(sorted(" ".join(sorted(clade)) for clade in clades)) or "none"
