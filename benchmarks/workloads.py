@@ -32,7 +32,7 @@ def full_likelihood(inputs: Inputs) -> Iterator[Workload]:
     for name, loci in (("n6h1", 300), ("n8h2", 300)):
         data = inputs.simulated(name, loci)
         yield _workload(data, "CalGTProb net (all) -o", slow=name != "n6h1")
-    for name, loci in (("n6h1", 300), ("n6h2", 300), ("n8h1", 300), ("n7h2", 100)):
+    for name, loci in (("n6h1", 300), ("n6h2", 300), ("n8h1", 100)):
         data = inputs.simulated(name, loci)
         yield _workload(data, f"InferNetwork_ML (all) {data.network.reticulations}", slow=True)
 
