@@ -17,7 +17,9 @@ from benchmarks.timing import mean_seconds, timed
 
 
 def read_network(newick: str) -> Any:
-    return phynetpy.read_newick(phynetpy.convert_newick(newick, "PhyNetPy"))
+    network = phynetpy.read_newick(phynetpy.convert_newick(newick, "PhyNetPy"))
+    network.set_branch_length_unit(phynetpy.BranchLengthUnit.COALESCENT_2N)
+    return network
 
 
 def model_of(newick: str) -> Any:
@@ -52,7 +54,11 @@ def stages(job: dict[str, Any]) -> dict[str, tuple[float, float | None]]:
         found["fit"] = timed(lambda: infer.score(truth, trees, criterion="MPL", optimize=True))
         settings = {"max_reticulations": job["reticulations"], "seed": job["seed"]}
         found["search"] = timed(
-            lambda: infer.infer(trees, criterion="MPL", start=start, **settings).score
+            lambda: (
+                infer.infer(
+                    trees, criterion="MPL", start=start, preset="accurate", **settings
+                ).score
+            )
         )
     return found
 

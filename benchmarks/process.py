@@ -11,7 +11,10 @@ from pathlib import Path
 
 INPUT = "input.nex"
 _STOPWATCH = Path(__file__).resolve().with_name("stopwatch.py")
-_SCORE = re.compile(r"Total (?:log probability|number of extra lineages): ?(-?[\d.]+(?:E-?\d+)?)")
+_SCORE = re.compile(
+    r"Total (?:log probability|number of extra lineages): ?(-?[\d.]+(?:E-?\d+)?)"
+    r"|; (\S+) extra lineages in total"
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Measurement:
     def score(self) -> float | None:
         """The first score in the output, which is the best network's."""
         found = _SCORE.search(self.output)
-        return float(found[1]) if found else None
+        return float(found[1] or found[2]) if found else None
 
 
 def measure(command: Sequence[str | Path], text: str = "") -> Measurement:

@@ -10,9 +10,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import phylonet_py
 from benchmarks.dataset import Dataset
-from phylonet_py import Edge, InputError, Network, ScoredNetwork, simulate_gene_trees
+from phylonet_py import Edge, InputError, Network, ScoredNetwork, infer, simulate_gene_trees
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.editing import tidied
 
@@ -60,11 +59,12 @@ def with_candidates(data: Dataset, size: int, seed: int) -> Dataset:
     return replace(data, newicks=tuple(copies))
 
 
-def fitted(network: Network, trees: TreesLike) -> ScoredNetwork:
+def fitted(network: Network, trees: TreesLike, criterion: str = "pseudo") -> ScoredNetwork:
     """A topology with its parameters fitted, under PhyloNet's cap on lengths."""
-    result = phylonet_py.infer(
+    result = infer(
         trees,
         network.reticulations,
+        criterion=criterion,
         start=network,
         runs=0,
         seed=0,

@@ -49,13 +49,11 @@ def companions(inputs: Inputs) -> Iterator[Workload]:
     for data in (small, inputs.simulated("n10h2", 300)):
         command = f"InferNetwork_MP (all) {data.network.reticulations}"
         yield _workload(data, command, slow=data is not small)
-    for command in (
-        "DeepCoalCount_network net (all)",
-        "DeepCoalCount_tree {tree} (all)",
-        "Infer_ST_MDC (all)",
-        "Infer_ST_MDC_UR (all)",
-    ):
+    for command in ("DeepCoalCount_network net (all)", "DeepCoalCount_tree {tree} (all)"):
         yield from (_workload(data, command) for data in (small, large))
+    for command, larger in (("Infer_ST_MDC", large), ("Infer_ST_MDC_UR", large.first(300))):
+        for data in (small, larger):
+            yield _workload(data, f"{command} (all)", slow=data is larger)
     for data in (small, large):
         names = ",".join(f"gt{number}" for number in range(len(data.newicks)))
         yield _workload(data, f"ProcessGT {{tree}} {{{names}}} -u")._replace(command="ProcessGT -u")

@@ -65,7 +65,7 @@ def _our_stages(data: Dataset, others: list[str], seed: int) -> Stages:
     scorer = TripleScorer(trees)
     stages: Stages = {
         "parse": (mean_seconds(read_gene_trees, lambda: [text]), None),
-        "count": (mean_seconds(lambda t: TripleScorer(t).counts(), lambda: [data.trees]), None),
+        "count": (mean_seconds(TripleScorer, lambda: [data.trees]), None),
         "compile": (mean_seconds(scorer.compile, partial(_fresh, others)), None),
         "score": (new_topology_seconds(scorer, others), None),
         "rescore": (rescore_seconds(scorer, network), scorer.score(network)),

@@ -44,7 +44,7 @@ def _cost(bench: Bench, name: str, count: int, alleles: int) -> list[float | Non
     trees = simulate_gene_trees(network, count, taxon_map=taxon_map, seed=bench.inputs.seed)
     data = replace(data, newicks=tuple(trees.to_newick()))
     counting = mean_seconds(
-        lambda text: TripleScorer(text, taxon_map).counts(), lambda: ["\n".join(data.newicks)]
+        lambda text: TripleScorer(text, taxon_map), lambda: ["\n".join(data.newicks)]
     )
     written = ";".join(f"{taxon}:{','.join(names)}" for taxon, names in taxon_map.items())
     whole = bench.run(data.script(f"InferNetwork_MPL (all) {network.reticulations} -a <{written}>"))

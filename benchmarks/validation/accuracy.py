@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from benchmarks import tables
 from benchmarks.simulation import PHYLONET_MAX_LENGTH, SCORE_SLACK, fitted
 from benchmarks.timing import timed
@@ -18,9 +16,10 @@ from phylonet_py import (
     GeneTrees,
     Network,
     ScoredNetwork,
-    TripleScorer,
+    equivalent_networks,
     infer,
     read_gene_trees,
+    read_loci,
     root_on_outgroup,
     simulate_gene_trees,
 )
@@ -29,7 +28,6 @@ LOCI = (100, 250, 500, 1000, 2000)
 OUTCOMES = ("True network", "Same triple probabilities", "Other, scores higher", "Search missed")
 _PAPER_RUNS = 5
 _BLOCK = 50  # loci estimated and stored at a time
-_SAME_PROBABILITY = 1e-3
 
 
 class Setting(NamedTuple):
@@ -52,9 +50,9 @@ def outcome(found: ScoredNetwork, model: Network, trees: GeneTrees) -> str:
     """One of OUTCOMES, by comparison with the model's topology fitted to the same trees."""
     if found.network.same_topology(model):
         return OUTCOMES[0]
-    truth, scorer = fitted(model, trees), TripleScorer(trees)
-    gaps = scorer.probabilities(found.network) - scorer.probabilities(truth.network)
-    if found.reticulations == model.reticulations and np.abs(gaps).max() < _SAME_PROBABILITY:
+    truth = fitted(model, trees)
+    same = equivalent_networks(truth.network, [found.network], read_loci(trees))
+    if same and found.reticulations == model.reticulations:
         return OUTCOMES[1]
     return OUTCOMES[2] if found.score > truth.score - SCORE_SLACK else OUTCOMES[3]
 

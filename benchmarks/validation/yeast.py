@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
+from phylonet_py.analysis.clades import Reticulation, reticulations_of
+
 from benchmarks import tables
 from benchmarks.simulation import PHYLONET_MAX_LENGTH
 from benchmarks.validation.study import Study
-from phylonet_py import Edge, GeneTrees, Network, infer, read_gene_trees, read_networks
-from phylonet_py.prepare.rooting import Rooting
+from phylonet_py import (
+    Edge,
+    GeneTrees,
+    Network,
+    infer,
+    read_gene_trees,
+    read_networks,
+    root_on_species_tree,
+)
 
 TREES = "yeast_full_only.tre.gz"
 SPECIES_TREE = "yeast_reference_rooted.tre"
@@ -21,7 +30,7 @@ def run(study: Study) -> Iterator[str]:
     rows: list[list[object]] = []
     for k in range(4):
         network, score = found[k]
-        events = [_event(network, node) for node in network.hybrids] or [["", "", "", ""]]
+        events = list(map(_event, reticulations_of(network))) or [["", "", "", ""]]
         rows.append([k, tables.score(score), *events[0]])
         rows += [["", "", *event] for event in events[1:]]
     yield tables.table(HEADER, rows)
@@ -49,7 +58,7 @@ def _read(study: Study) -> tuple[GeneTrees, Network]:
         raise SystemExit("This part needs the yeast trees: give --yeast FOLDER.")
     [species_tree] = read_networks(study.yeast / SPECIES_TREE)
     trees = read_gene_trees(study.yeast / TREES)
-    return Rooting(species_tree=species_tree).apply(trees, None), species_tree
+    return root_on_species_tree(trees, species_tree), species_tree
 
 
 def _with_outgroup(network: Network) -> Network:
@@ -58,11 +67,9 @@ def _with_outgroup(network: Network) -> Network:
     return Network([*network.labels, "", OUTGROUP], [*network.edges, *added])
 
 
-def _event(network: Network, node: int) -> list[str]:
-    major, minor = sorted(network.edges_above[node], key=lambda edge: -(edge.gamma or 0))
-    hybrid = network.taxa_below[node]
-    sisters = (network.taxa_below[edge.parent] - hybrid for edge in (major, minor))
-    return [*(_clades({clade}) for clade in (hybrid, *sisters)), f"{minor.gamma:.2f}"]
+def _event(found: Reticulation) -> list[str]:
+    clades = found.hybrid, found.major_sister, found.minor_sister
+    return [*map(" ".join, clades), f"{found.gamma:.2f}"]
 
 
 def _clades(clades: set[frozenset[str]]) -> str:
