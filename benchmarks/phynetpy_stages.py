@@ -15,6 +15,9 @@ from phynetpy.data import GeneTrees
 
 from benchmarks.timing import mean_seconds, timed
 
+# Its default climb often stops before it has added any reticulation.
+ANNEALING = {"method": "sa", "num_iter": 3000}
+
 
 def read_network(newick: str) -> Any:
     network = phynetpy.read_newick(phynetpy.convert_newick(newick, "PhyNetPy"))
@@ -52,13 +55,9 @@ def stages(job: dict[str, Any]) -> dict[str, tuple[float, float | None]]:
     if job["search"]:
         truth, start = read_network(job["truth"]), read_network(job["start"])
         found["fit"] = timed(lambda: infer.score(truth, trees, criterion="MPL", optimize=True))
-        settings = {"max_reticulations": job["reticulations"], "seed": job["seed"]}
+        settings = {"max_reticulations": job["reticulations"], "seed": job["seed"], **ANNEALING}
         found["search"] = timed(
-            lambda: (
-                infer.infer(
-                    trees, criterion="MPL", start=start, preset="accurate", **settings
-                ).score
-            )
+            lambda: infer.infer(trees, criterion="MPL", start=start, **settings).score
         )
     return found
 

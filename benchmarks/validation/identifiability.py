@@ -15,6 +15,7 @@ NEWICKS = {
     "Ψ2": "((A:1,(B:1)#H1:1::0.6631633):1.951019,(#H1:1::0.3368367,(C:1,D:1):1.841435):0.207841);",
 }
 LOCI = 100_000
+CRITERIA = {"pseudo": "pseudo-likelihood", "likelihood": "full likelihood"}
 
 
 def run(study: Study) -> Iterator[str]:
@@ -38,10 +39,7 @@ def run(study: Study) -> Iterator[str]:
     )
     rows = []
     for source, trees in samples.items():
-        for criterion, words in (
-            ("pseudo", "pseudo-likelihood"),
-            ("likelihood", "full likelihood"),
-        ):
+        for criterion, words in CRITERIA.items():
             one, other = (fitted(each, trees, criterion).score for each in (first, second))
             rows.append([source, words, *map(tables.score, (one, other, one - other))])
     yield tables.table(["Trees from", "Criterion", *networks, "Difference"], rows)
