@@ -1,4 +1,4 @@
-"""Whether the default search reaches the best known scores of published gene trees."""
+"""Whether the default search reaches good scores on published gene trees, for any seed."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from benchmarks.simulation import PHYLONET_MAX_LENGTH, SCORE_SLACK
 from benchmarks.timing import timed
 from phylonet_py import infer, read_gene_trees
 
-HEADER = ("Set", "K", "Best known", "Seeds that reach it", "Lowest", "Highest", "Mean CPU")
-# For K = 0, 1, ..., with lengths capped at 6.
-BEST_KNOWN = {
+HEADER = ("Set", "K", "Reference", "Reached by", "Highest", "Reached by", "Lowest", "Mean CPU")
+# For K = 0, 1, ..., with lengths capped at 6: the best of several climbs by a separate program.
+REFERENCE = {
     ("yeast", YEAST_FILE): (-356011.383, -354197.800, -352592.073, -351467.151),
     ("Azorella", "loci_n219_bs10_reroot.treefile"): (
         (-289518.719, -289332.314, -289166.069, -289050.233)
@@ -30,8 +30,8 @@ BEST_KNOWN = {
 
 def run(bench: Bench) -> Iterator[str]:
     seeds = range(bench.inputs.seed, bench.inputs.seed + (1 if bench.quick else 10))
-    rows = []
-    for (name, file), known in BEST_KNOWN.items():
+    rows: list[list[object]] = []
+    for (name, file), known in REFERENCE.items():
         if path := bench.inputs.real_file(file):
             rows += _rows(name, path, known[:2] if bench.quick else known, seeds)
     yield tables.table(HEADER, rows) if rows else "No real set was found: see `--real`."
@@ -46,8 +46,12 @@ def _rows(name: str, path: Path, known: tuple[float, ...], seeds: range) -> Iter
     search = partial(infer, trees, largest, taxon_map=taxon_map, max_length=PHYLONET_MAX_LENGTH)
     searches = [timed(partial(search, seed=seed)) for seed in seeds]
     mean = tables.seconds(sum(cpu for cpu, _ in searches) / len(seeds))
-    for k, best in enumerate(known):
+    for k, reference in enumerate(known):
         scores = [result.by_reticulations[k].score for _, result in searches]
-        reached = f"{sum(score >= best - SCORE_SLACK for score in scores)} of {len(seeds)}"
-        spread = map(tables.score, (min(scores), max(scores)))
-        yield [name, k, tables.score(best), reached, *spread, mean if k == largest else ""]
+        goals = [*_goal(reference, scores), *_goal(max(scores), scores)]
+        yield [name, k, *goals, tables.score(min(scores)), mean if k == largest else ""]
+
+
+def _goal(goal: float, scores: list[float]) -> list[str]:
+    reached = sum(score >= goal - SCORE_SLACK for score in scores)
+    return [tables.score(goal), f"{reached} of {len(scores)}"]

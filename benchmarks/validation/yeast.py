@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from phylonet_py.analysis.clades import Reticulation, reticulations_of
-
 from benchmarks import tables
 from benchmarks.simulation import PHYLONET_MAX_LENGTH
 from benchmarks.validation.study import Study
@@ -16,6 +14,7 @@ from phylonet_py import (
     read_networks,
     root_on_species_tree,
 )
+from phylonet_py.analysis.clades import Reticulation, reticulations_of
 
 TREES = "yeast_full_only.tre.gz"
 SPECIES_TREE = "yeast_reference_rooted.tre"

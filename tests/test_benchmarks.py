@@ -1,0 +1,99 @@
+import random
+import re
+import sys
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+
+from benchmarks import __main__ as suites
+from benchmarks.pages import DOCS
+from benchmarks.phylonet import PhyloNet
+from benchmarks.process import Measurement, measure
+from benchmarks.simulation import detectable, fitted, random_network, sample, simulate
+from benchmarks.store import Store
+from benchmarks.validation import __main__ as validation
+from benchmarks.validation.accuracy import outcome
+from benchmarks.validation.identifiability import NEWICKS
+from benchmarks.validation.sequences import FREQUENCIES, evolve
+from phylonet_py import Network
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_networks_follow_the_recipe(seed):
+    network = random_network(12, 3, random.Random(seed))
+    assert (len(network.taxa), network.reticulations) == (12, 3)
+    depth = [0.0] * len(network.labels)
+    for node in range(1, len(depth)):
+        depths = [depth[edge.parent] + edge.length for edge in network.edges_above[node]]
+        depth[node] = depths[0]
+        assert np.ptp(depths) < 1e-4
+    assert np.ptp([depth[leaf] for leaf in network.leaves]) < 1e-4
+    for node in network.hybrids:
+        minor = min(network.edges_above[node], key=lambda edge: edge.gamma)
+        assert 0.2 <= minor.gamma <= 0.45 and minor.length == 0
+
+
+@pytest.mark.parametrize(("gamma", "expected"), [(0.4, True), (0.001, False)])
+def test_detectable(gamma, expected):
+    newick = f"(((A:1,(B:1)#H1:1::{gamma}):2,(#H1:1::{1 - gamma},C:1):2):1,D:1);"
+    network = Network.from_newick(newick)
+    assert detectable(network, sample("", network, 1000, 1).trees) is expected
+
+
+def test_peak_memory_is_that_of_the_command():
+    idle, busy = (measure([sys.executable, "-c", f"b'x' * {size}"]) for size in (1, 100 << 20))
+    assert idle.megabytes < 30 and 100 < busy.megabytes < 130
+
+
+def test_a_stored_run_is_labelled_and_only_its_search_is_scaled(tmp_path):
+    data = simulate(6, 1, 10, 1)
+    phylonet = PhyloNet(None, Store(tmp_path))
+    assert phylonet.scaled_inference(data, 1) is None
+    output = "Running Time (min): 1.0\nTotal log probability: -1.5E7\n"
+    script = data.script("InferNetwork_MPL (all) 1 -x 1")
+    phylonet.store.put(f"PhyloNet\n{script}", asdict(Measurement(80, 80, 500, output)))
+    scaled = phylonet.scaled_inference(data, 1)
+    assert (scaled.cpu, scaled.score) == (20 + 10 * 60, -1.5e7)
+    assert scaled.remark == "stored, one run scaled to ten"
+    assert phylonet.scaled_inference(data.first(9), 1) is None
+
+
+def section(page, name):
+    return re.search(f"<!-- {name} -->\n(.*)<!-- end {name} -->", page.read_text(), re.S)[1]
+
+
+def test_suites_write_their_tables_into_the_page(tmp_path):
+    page = tmp_path / "performance.md"
+    page.write_text((DOCS / "performance.md").read_text())
+    before = {name: section(page, name) for name in suites.SUITES}
+    chosen = ["inference", "quality", "set_lists", "bootstrap"]
+    suites.main([*chosen, "--quick", "--store", str(tmp_path), "--write", str(page)])
+    assert {name for name in before if section(page, name) != before[name]} == set(chosen)
+    row = section(page, "inference").splitlines()[2].strip("| ").split(" | ")
+    assert float(row[2]) >= float(row[1]) - 0.1 and row[-1] == "not run"
+
+
+def test_validation_reproduces_the_papers_equivalent_networks(tmp_path):
+    page = tmp_path / "validation.md"
+    page.write_text((DOCS / "validation.md").read_text())
+    validation.main(["identifiability", "--page", str(page), "--store", str(tmp_path)])
+    text = section(page, "identifiability")
+    assert "reports them as equivalent" in text
+    assert float(re.search(r"at most (\S+),", text)[1]) < 1e-6
+    assert (tmp_path / "figures" / "identifiability-1.svg").exists()
+
+
+def test_outcomes_of_a_search():
+    twin, model = map(Network.from_newick, NEWICKS.values())
+    trees = sample("", model, 5000, 1).trees
+    assert outcome(fitted(model, trees), model, trees) == "True network"
+    assert outcome(fitted(twin, trees), model, trees) == "Same triple probabilities"
+    assert outcome(fitted(model.major_tree(), trees), model, trees) == "Search missed"
+
+
+def test_sequences_change_at_the_stated_rate():
+    tips = evolve(Network.from_newick("(A:0.5,B:0.5);"), 400_000, np.random.default_rng(1))
+    first, second = (np.array(list(tips[name])) for name in "AB")
+    assert np.mean(first != second) == pytest.approx(0.018, rel=0.05)
+    assert np.allclose([np.mean(first == base) for base in "ACGT"], FREQUENCIES, atol=0.003)
