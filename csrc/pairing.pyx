@@ -5,8 +5,6 @@ from libc.math cimport INFINITY
 
 import numpy as np
 
-from phylonet_py.errors import InputError
-
 
 def squared_distances(
     const long long[::1] starts not None,
@@ -54,7 +52,7 @@ def cheapest_assignment(const double[:, ::1] cost not None):
     if rows > columns:
         raise ValueError("There are more rows than columns.")
     if not np.all(np.abs(cost) < 1e150):
-        raise InputError("The branch lengths are too large to compare.")
+        raise ValueError("The costs must be far from overflow.")
     # The extra column is where the path of each new row starts.
     cdef Py_ssize_t[::1] row_of = np.full(columns + 1, -1, dtype=np.intp)
     cdef Py_ssize_t[::1] came_from = np.zeros(columns + 1, dtype=np.intp)

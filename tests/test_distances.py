@@ -130,8 +130,9 @@ def test_what_cannot_be_compared():
         network_distance(tree, tree, "apd")
     with pytest.raises(InputError, match="Did you mean 'luay'"):
         network_distance(tree, tree, "lua")
-    with pytest.raises(LimitError, match="too long to add up"):
-        network_distance(parse("(A:1e308,B:1e308);"), parse("(A:1,B:1);"), "apd")
+    for method in ("apd", "rnbs"):
+        with pytest.raises(LimitError, match="too long to add up"):
+            network_distance(parse("(A:1e308,B:1e308);"), parse("(A:1,B:1);"), method)
     with pytest.raises(InputError, match="is for trees"):
         symmetric_difference(tree, random_network(random.Random(0), 3, 1))
     with pytest.raises(LimitError, match="12 reticulations"):

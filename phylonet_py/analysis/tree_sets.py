@@ -7,6 +7,7 @@ import numpy as np
 
 from phylonet_py._core.pairing import cheapest_assignment, squared_distances
 from phylonet_py.analysis.displayed import Mask, displayed_clusters
+from phylonet_py.errors import LimitError
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.network import Network
 
@@ -37,6 +38,8 @@ def split_errors(first: Network, second: Network) -> tuple[float, float, float]:
 def branch_score(first: Network, second: Network) -> float:
     """The mean rooted branch score over the pairs of the lightest edge cover."""
     apart = _squared_distances(_distinct_trees(first), _distinct_trees(second))
+    if not np.all(apart < 1e290):
+        raise LimitError("The branch lengths are too long to add up.")
     return float(lightest_cover(np.sqrt(apart)).mean())
 
 
