@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 
 from phylonet_py._core.control import Control
 from phylonet_py.criteria.pseudo import TripleScorer
-from phylonet_py.errors import InputError
+from phylonet_py.errors import InputError, notes
 from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import SupportValue, TreesLike, read_gene_trees, read_networks
@@ -22,6 +23,9 @@ from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 from phylonet_py.prepare import pruning
 from phylonet_py.prepare.outgroup import outgroup_species, refuse_unrooted
 from phylonet_py.prepare.rooting import Rooting
+
+# How MrBayes and BEAST name the trees that they sample.
+_SAMPLE_NAME = re.compile(r"(gen|rep|state)[._]\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,6 +137,12 @@ def _names(names: Collection[str]) -> tuple[str, ...]:
 def _by_file(trees: GeneTrees, burnin: float, locus_per_file: bool) -> GeneTrees:
     if not 0 <= burnin < 1:
         raise InputError(f"The burn-in is a share from 0 to below 1, such as 0.25; found {burnin}.")
+    samples = len(trees) > 1 and all(_SAMPLE_NAME.fullmatch(str(n)) for n in trees.names[:2])
+    if samples and not locus_per_file and trees.names[0] != trees.names[1]:
+        notes.warning(
+            "the trees are named like samples of one posterior. Each counts as a locus, which "
+            "overstates the evidence; with a file for each locus, use --locus-per-file"
+        )
     if not burnin and not locus_per_file:
         return trees
     file = np.concatenate([[0], np.cumsum(trees.sources[1:] != trees.sources[:-1])])

@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING
 
 from phylonet_py.analysis.cross_validation import NOISE
+from phylonet_py.analysis.identifiable import Parameter, identifiability
 from phylonet_py.analysis.misfit import Fit
-from phylonet_py.analysis.workflow import Analysis, Level
+from phylonet_py.analysis.workflow import Analysis
+from phylonet_py.model.network import Network
 from phylonet_py.report.drawing import draw
 from phylonet_py.report.figures import ACCENT, house_style
 
@@ -15,9 +17,12 @@ if TYPE_CHECKING:
 
 def figures_of(analysis: Analysis) -> dict[str, "Figure"]:
     """By the names of their files, without endings."""
-    figures = {f"network-k{level.k}": _network(level) for level in analysis.levels}
+    figures = {}
+    for level in analysis.levels:
+        network = level.support.network if level.support else level.network
+        figures[f"network-k{level.k}"] = _marked(network, level.parameters)
     for number, network in enumerate(analysis.chosen.equivalent, 1):
-        figures[f"equivalent-{number}"] = draw(network)
+        figures[f"equivalent-{number}"] = _marked(network, identifiability(network, analysis.loci))
     with house_style():
         if len(analysis.levels) > 1:
             figures["scores"] = _gains(analysis)
@@ -26,16 +31,16 @@ def figures_of(analysis: Analysis) -> dict[str, "Figure"]:
     return figures
 
 
-def _network(level: Level) -> "Figure":
-    free = [p.edge.child for p in level.parameters if p.kind == "gamma" and not p.identifiable]
-    return draw(level.support.network if level.support else level.network, uncertain=free)
+def _marked(network: Network, parameters: list[Parameter]) -> "Figure":
+    free = [p.edge.child for p in parameters if p.kind == "gamma" and not p.identifiable]
+    return draw(network, uncertain=free)
 
 
 def _chart(width: float, x_label: str, y_label: str) -> tuple["Figure", "Axes"]:
     from matplotlib.figure import Figure
 
     figure = Figure((width, 3.4))
-    axes = figure.add_axes((0.9 / width, 0.15, 1 - 1.05 / width, 0.8))
+    axes = figure.add_axes((0.9 / width, 0.15, 1 - 1.05 / width, 0.75))
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
@@ -52,7 +57,7 @@ def _gains(analysis: Analysis) -> "Figure":
         gains, errors = [h.gain for h in held_out], [NOISE * h.gain_error for h in held_out]
         label = f"Held-out loci, ± {NOISE:g} SE"
         axes.errorbar(ks, gains, errors, fmt="s--", color=ACCENT, mfc="white", label=label)
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
     axes.set(xticks=ks[:: len(ks) // 15 + 1], xlim=(0.5, ks[-1] + 0.5))
     return figure
 

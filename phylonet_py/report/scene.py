@@ -17,6 +17,7 @@ NUMBER_SIZE = 7.0
 _ROW = 15.0
 _LEAST_COLUMN = 11.0
 _USUAL_WIDTH = 260.0
+_USUAL_HEIGHT = 200.0
 _GAP = 2.0
 # The width of a digit in the figure's font, as a share of its size; no sign used is wider.
 _DIGIT = 0.64
@@ -65,7 +66,7 @@ def compose(network: Network, lengths: bool, uncertain: Collection[int]) -> Scen
         min(_USUAL_WIDTH / max(layout.columns.max(), 1), 3 * _ROW),
         *(_width(text) + 3 * _GAP for text in above + below),
     )
-    row = _ROW * (1.4 if any(below) else 1)
+    row = max(_ROW * (1.4 if any(below) else 1), min(_USUAL_HEIGHT / len(network.taxa), 2 * _ROW))
     # Where the labels of crowded arrows find no room, everything but the text grows.
     for attempt in count():
         points = np.column_stack([layout.columns * column, layout.rows * row]) * 1.15**attempt

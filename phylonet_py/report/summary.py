@@ -12,17 +12,14 @@ def advice(analysis: Analysis) -> list[str]:
     k, chosen = analysis.suggested_k, analysis.chosen
     lines = []
     if analysis.stopped:
-        lines.append("Unfinished: these are the best networks so far. --resume goes on from here.")
+        lines.append("Unfinished: these are the best networks so far. Add --resume to go on.")
     if analysis.cross_validation:
         lines.append(f"Cross-validation suggests {k} reticulation{'' if k == 1 else 's'}.")
         if k == len(analysis.levels) - 1:
             lines.append("That is the most that was tried, so try a larger -k.")
-    free = sum(each.kind == "gamma" and not each.identifiable for each in chosen.parameters)
-    if free:
-        lines.append(
-            f"At k = {chosen.k}, triples do not determine {free} of the "
-            f"{chosen.network.reticulations} inheritance probabilities."
-        )
+    if free := sum(each.kind == "gamma" and not each.identifiable for each in chosen.parameters):
+        which = "one reticulation" if free == 1 else f"{free} reticulations"
+        lines.append(f"At k = {chosen.k}, triples do not determine the gamma of {which}.")
     if count := len(chosen.equivalent):
         others = "1 other network has" if count == 1 else f"{count} other networks have"
         lines.append(f"At k = {chosen.k}, {others} the same triple probabilities.")
@@ -33,7 +30,7 @@ def advice(analysis: Analysis) -> list[str]:
                 f"{'ahead of' if lead >= 0 else 'behind'} the best of the others."
             )
         else:
-            lines.append("--resume --full-likelihood compares them on whole gene trees.")
+            lines.append("To compare them on whole gene trees, add --resume --full-likelihood.")
     return lines
 
 

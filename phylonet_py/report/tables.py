@@ -40,7 +40,9 @@ def reticulation_rows(level: Level) -> list[Row]:
         row = asdict(reticulation)
         gamma = gammas.get(row.pop("node"))
         found = level.support.reticulations[reticulation.node] if level.support else None
-        low, high = found.interval if found and found.interval else (None, None)
+        # Where gamma is free, the replicates only show where the fitter tends to stop.
+        interval = found.interval if found and gamma and gamma.identifiable else None
+        low, high = interval or (None, None)
         row |= {"gamma_low": low, "gamma_high": high, "identifiable": gamma and gamma.identifiable}
         row |= {"support": found.support if found else None}
         rows.append(row | {"hybrid_support": found.hybrid_support if found else None})
