@@ -68,14 +68,17 @@ class Search:
         ranking = self._ranking()
         waiting: dict[int, RunResult] = {}
         merged = 0
-        for number, result in execution.map("runs", self.tasks(execution.threads)):
-            waiting[number] = result
-            while merged in waiting:
-                result = waiting.pop(merged)
-                ranking.add(result.networks)
-                merged += 1
-                if report and result.finished and self.settings.runs:
-                    report(merged, ranking.best(), result.seconds)
+        try:
+            for number, result in execution.map("runs", self.tasks(execution.threads)):
+                waiting[number] = result
+                while merged in waiting:
+                    result = waiting.pop(merged)
+                    ranking.add(result.networks)
+                    merged += 1
+                    if report and result.finished and self.settings.runs:
+                        report(merged, ranking.best(), result.seconds)
+        except KeyboardInterrupt as interrupt:
+            execution.stop(interrupt)
         for result in waiting.values():
             ranking.add(result.networks)
         if not ranking:
