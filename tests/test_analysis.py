@@ -160,6 +160,19 @@ def test_networks_that_triples_cannot_tell_apart():
     assert pn.equivalent_networks(level.network, [net("((A,B):0.3,C);")], loci) == []
 
 
+def test_the_full_likelihood_separates_what_triples_cannot():
+    truth = net("((A:1,(B:1)#H1:0::0.6):1.5,(#H1:0::0.4,C:1):1.5);")
+    alleles = {name: [f"{name}1", f"{name}2"] for name in "ABC"}
+    trees = pn.simulate_gene_trees(truth, 1000, taxon_map=alleles, seed=1)
+    loci = pn.read_loci(trees, taxon_map=alleles)
+    level = pn.analyze(loci, 1, folds=0, runs=2, seed=1, full_likelihood=True).chosen
+    tied = [level.network, *level.equivalent]
+    assert len(tied) == len(level.full_likelihoods) > 1
+    for network, fitted in zip(tied, level.full_likelihoods, strict=True):
+        assert pn.score(network, trees, criterion="likelihood", taxon_map=alleles) <= fitted + 1e-6
+    assert tied[np.argmax(level.full_likelihoods)].same_topology(truth)
+
+
 def test_fit_matches_the_textbook_and_blames_the_hybrid(loci):
     tree = hybrid(0.3).major_tree()
     fit = pn.triple_fit(tree, loci)

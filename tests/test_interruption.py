@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import phylonet_py as pn
+from phylonet_py.analysis.checkpoint import Checkpoint
 from phylonet_py.analysis.resampling import Resample
 from phylonet_py.cli.main import main
 from tests.generators import random_network
@@ -113,6 +114,20 @@ def test_changes_are_refused(run, genes, whole, tmp_path):
         outcome = run("infer", *JOB, *arguments, "--out", tmp_path, "--resume")
         assert outcome.status == 1 and message in outcome.err
         assert checkpoint.read_bytes() == content
+
+
+def test_ctrl_c_while_a_run_is_recorded_keeps_the_earlier_runs(genes, tmp_path, monkeypatch):
+    calls = []
+
+    def add(*given):
+        calls.append(given)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoint, "add", add)
+    with pytest.raises(pn.AnalysisInterrupted) as caught:
+        pn.analyze(genes, 1, checkpoint=tmp_path / "record")
+    assert caught.value.analysis.levels[1].network.reticulations == 1
 
 
 def test_the_time_limit_leaves_the_best_so_far(run, tmp_path):

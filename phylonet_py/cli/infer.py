@@ -1,10 +1,11 @@
 """phylonet-py infer: from gene trees to a folder of supported, drawn networks."""
 
 import argparse
+import logging
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,8 +80,9 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install ".[cluster]"') from None
-    from concurrent.futures import CancelledError
-
+    # Dask logs a traceback for each failure that is reported below in one line.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -93,6 +95,11 @@ def _cluster(address: str) -> Iterator[Executor]:
         except (CancelledError, KilledWorker) as error:
             raise PhyloNetError(
                 f"The cluster gave up a task ({type(error).__name__}); --resume goes on from here."
+            ) from None
+        except (RuntimeError, ImportError) as error:
+            raise PhyloNetError(
+                "The cluster could not load a task. The scheduler and the workers need this same "
+                f"installation of phylonet-py. Dask says: {' '.join(str(error).split())}"
             ) from None
 
 
