@@ -35,7 +35,7 @@ def usage(run: Measurement) -> list[str]:
 
 
 def score(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}"
+    return "" if value is None else f"{value:z.3f}"
 
 
 def seconds(value: float | None) -> str:

@@ -21,11 +21,10 @@ def stages(inputs: Inputs) -> Iterator[Workload]:
     yield Workload("Start", "no trees", "#NEXUS\nBEGIN PHYLONET;\nEND;\n")
     for name in ("n10h2", "n50h3"):
         data = inputs.standard(name)
-        slow = name != "n10h2"
         fit = f"InferNetwork_MPL (all) {data.network.reticulations} -s net -x 0"
         yield _workload(data, "")._replace(command="Read")
-        yield _workload(data, "CalGTProb net (all) -pseudo", slow=slow)
-        yield _workload(data, fit, slow=slow)
+        yield _workload(data, "CalGTProb net (all) -pseudo")
+        yield _workload(data, fit, slow=name != "n10h2")
 
 
 def full_likelihood(inputs: Inputs) -> Iterator[Workload]:
