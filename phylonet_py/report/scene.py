@@ -19,6 +19,7 @@ _LEAST_COLUMN = 11.0
 _USUAL_WIDTH = 260.0
 _USUAL_HEIGHT = 200.0
 _GAP = 2.0
+_ARROWHEAD = 7.0
 # The width of a digit in the figure's font, as a share of its size; no sign used is wider.
 _DIGIT = 0.64
 _NUMBER = re.compile(r"[\d.]{1,6}(/[\d.]{1,6})*")
@@ -64,7 +65,8 @@ def compose(network: Network, lengths: bool, uncertain: Collection[int]) -> Scen
     column = max(
         _LEAST_COLUMN,
         min(_USUAL_WIDTH / max(layout.columns.max(), 1), 3 * _ROW),
-        *(_width(text) + 3 * _GAP for text in above + below),
+        *(_width(text) + 3 * _GAP for text in above),
+        *(_width(text) + 3 * _GAP + _ARROWHEAD for text in below if text),
     )
     row = max(_ROW * (1.4 if any(below) else 1), min(_USUAL_HEIGHT / len(network.taxa), 2 * _ROW))
     # Where the labels of crowded arrows find no room, everything but the text grows.
@@ -72,7 +74,7 @@ def compose(network: Network, lengths: bool, uncertain: Collection[int]) -> Scen
         points = np.column_stack([layout.columns * column, layout.rows * row]) * 1.15**attempt
         scene = _bare_scene(network, layout, points)
         for edge, upper, lower in zip(layout.backbone, above, below, strict=True):
-            x, y = points[edge.child]
+            x, y = points[edge.child] - (_ARROWHEAD * (edge.child in network.hybrids), 0)
             for text, shift in ((upper, -4.5), (lower, 5.5)):
                 if text:
                     scene.branch_labels.append(Label(text, x - _width(text) - _GAP, y + shift))
