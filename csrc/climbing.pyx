@@ -1,13 +1,13 @@
 """The greedy steps of a search: short moves, the best new edges, and removals."""
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp
 from libc.string cimport memset
 
 from phylonet_py._core.criterion cimport Effort
 from phylonet_py._core.moves cimport ADD, DELETE, HEAD, REVERSE, TAIL, Move
 from phylonet_py._core.net cimport NONE, Net, copy_net, is_edge, is_hybrid, reticulations
 from phylonet_py._core.point cimport Point, point_of
-from phylonet_py._core.rng cimport below
+from phylonet_py._core.rng cimport below, uniform
 from phylonet_py._core.searcher cimport Searcher
 from phylonet_py._core.trials cimport BATCH, Trial
 
@@ -15,26 +15,35 @@ cdef enum:
     MOST_TARGETS = 256  # the nearest ones; a radius of 6 has fewer
 
 
-def climb(Searcher searcher not None, Point point not None, int radius, bint everywhere=False):
+def climb(
+    Searcher searcher not None,
+    Point point not None,
+    int radius,
+    bint everywhere=False,
+    bint new_paths=False,
+):
     """Takes improving moves of up to `radius` nodes, one more for a reticulation edge's ends.
 
-    Only the surroundings of recent changes are tried, unless `everywhere`.
+    Only the surroundings of recent changes are tried, unless `everywhere`. With `new_paths` the
+    climb stops where it joins an earlier one, whose end is known.
     """
     searcher.load(point)
     cdef Net* net = &searcher.current
     cdef int node, quiet = 0
     with nogil:
         for node in range(net.size if everywhere else 0):
-            net.nodes[node].settled = False
+            net.nodes[node].settled = 0
         node = below(&searcher.random, net.size)
         while quiet < net.size:
+            if quiet == 0 and searcher.tread() and new_paths:
+                break
             node = (node + 1) % net.size
             quiet += 1
-            if node >= net.leaves and not net.nodes[node].settled:
+            if node >= net.leaves and net.nodes[node].settled < radius:
                 if improve_at(searcher, node, radius):
                     quiet = 0
                 else:
-                    net.nodes[node].settled = True
+                    net.nodes[node].settled = radius
     return point_of(net)
 
 
@@ -83,7 +92,7 @@ cdef bint flush(Searcher searcher) except -1 nogil:
     if winner == count:
         return False
     searcher.accept(&searcher.trials.batch[winner].net)
-    searcher.refit(0.05 * searcher.trials.effort.tolerance, 100)
+    searcher.refit(0.3 * searcher.trials.effort.tolerance, 100)
     return True
 
 
@@ -112,17 +121,22 @@ def removals(Searcher searcher not None, Point point not None, double rival=-INF
     return found
 
 
-def additions(Searcher searcher not None, Point point not None, int shortlist, int wanted):
-    """Fits the most promising new reticulation edges, and gives the `wanted` best, best first."""
+def additions(
+    Searcher searcher not None, Point point not None, int shortlist, int wanted, double blur=0
+):
+    """Fits the most promising new reticulation edges, and gives the `wanted` best, best first.
+
+    Each estimate of promise is multiplied by a random factor of up to exp(blur).
+    """
     cdef int left, index, count
-    cdef int quota = 3 + shortlist // 10  # so that variants of one signal do not fill the list
+    cdef int quota = 2 + shortlist // 20  # so that variants of one signal do not fill the list
     cdef double rival
     cdef Trial* batch = searcher.trials.batch
     searcher.load(point)
     if reticulations(&point.net) >= searcher.trials.rules.max_reticulations or wanted < 1:
         return []
     with nogil:
-        left = rank_additions(searcher)
+        left = rank_additions(searcher, blur)
     best = []
     while shortlist > 0 and left:
         # Small batches, so that the early winners soon cut the other fits short.
@@ -136,7 +150,7 @@ def additions(Searcher searcher not None, Point point not None, int shortlist, i
     return best
 
 
-cdef int rank_additions(Searcher searcher) except -1 nogil:
+cdef int rank_additions(Searcher searcher, double blur) except -1 nogil:
     """Heaps every pair of edges by its estimated gain, and counts them."""
     cdef const Net* net = &searcher.current
     cdef size_t edges = 2 * net.size
@@ -157,6 +171,8 @@ cdef int rank_additions(Searcher searcher) except -1 nogil:
         for recipient in range(edges if is_edge(net, donor) else 0):
             if is_edge(net, recipient):
                 heap[count] = donor * edges + recipient
+                if blur:
+                    searcher.gains[heap[count]] *= exp(blur * uniform(&searcher.random))
                 count += 1
     for pair in range(count // 2 - 1, -1, -1):
         sift_down(heap, count, pair, searcher.gains)

@@ -5,7 +5,9 @@ from libc.math cimport INFINITY
 from phylonet_py._core.parameters cimport Parameter, is_gamma
 
 # How many times its predicted gain a fit is still credited with when set against a rival.
-cdef double OPTIMISM = 6
+cdef double OPTIMISM = 12
+# A fit this many times its predicted gain above the rival needs no more digits.
+cdef double DECISIVE = 300
 cdef int HALVINGS = 20
 
 
@@ -51,8 +53,10 @@ cdef class SmoothCriterion(Criterion):
             self.control.check()
             start_step(self.parameters, &climb)
             predicted = choose_direction(&history, &climb)
-            outlook = max(predicted, gained)
+            outlook = max(predicted, 0.3 * gained)
             if outlook < effort.tolerance:
+                break
+            if effort.rival > -INFINITY and DECISIVE * outlook < score - effort.rival:
                 break
             if score + OPTIMISM * outlook < effort.rival:
                 abandoned = True

@@ -21,7 +21,7 @@ cdef struct Node:
     double[2] apart   # exp(-length) of each edge above: two lineages on it do not coalesce
     double gamma      # of the edge from parent[0]
     bint[2] backbone  # edges that moves must keep in place
-    bint settled      # no move of this node has helped since its surroundings last changed
+    int settled       # no move within this radius has helped since the surroundings changed
 
 
 cdef struct Net:

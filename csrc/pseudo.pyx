@@ -10,7 +10,7 @@ from phylonet_py._core.fitter cimport SmoothCriterion
 from phylonet_py._core.logs cimport has_impossible, weighted_logs
 from phylonet_py._core.net cimport NONE, Net
 from phylonet_py._core.parameters cimport Parameters
-from phylonet_py._core.screening cimport Screen
+from phylonet_py._core.screening cimport Screen, credit_stretching
 from phylonet_py._core.triple_counts cimport pair_row
 from phylonet_py._core.triple_tape cimport CONSTANTS, TripleTape
 
@@ -81,6 +81,9 @@ cdef class PseudoLikelihood(SmoothCriterion):
     cdef int screen(self, const Net* net, double* gain) except -1 nogil:
         self.restart(net)
         self.screener.rank_edges(net, self.tape, self.sums, gain)
+        self.compile(net)
+        self.evaluate(True)
+        credit_stretching(self.parameters, gain, 2 * net.size)
         return 1
 
     cdef double evaluate(self, bint with_slopes) except? 1 nogil:

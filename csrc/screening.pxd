@@ -1,6 +1,7 @@
 from phylonet_py._core.arena cimport Arena
 from phylonet_py._core.block_sums cimport BlockSums
 from phylonet_py._core.net cimport Net
+from phylonet_py._core.parameters cimport Parameters
 from phylonet_py._core.triple_tape cimport TripleTape
 
 
@@ -26,3 +27,8 @@ cdef class Screen:
     cdef int rank_edges(
         self, const Net* net, TripleTape tape, BlockSums counts, double* gain
     ) except -1 nogil
+
+
+# An edge held at the longest length gets twice as long when a new edge ends on it. This adds what
+# that is worth, from the slopes of an evaluation.
+cdef void credit_stretching(Parameters parameters, double* gain, size_t edges) noexcept nogil

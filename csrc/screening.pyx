@@ -11,6 +11,7 @@ from libc.string cimport memset
 from phylonet_py._core.ancestry cimport Ancestry, Place, reaches
 from phylonet_py._core.dispatch cimport vectorised
 from phylonet_py._core.net cimport NONE, gamma_of, is_edge, tail_of
+from phylonet_py._core.parameters cimport Parameter, is_gamma
 from phylonet_py._core.triple_counts cimport pair_row
 
 # Added to each probability in a variance, as a real gamma is not infinitely small.
@@ -205,3 +206,16 @@ cdef void estimate_gains(
                 slope, curvature = sums.slope[at], max(sums.curvature[at], 1e-9)
                 gamma = min(abs(slope) / curvature, 1.0)
                 gain[donor * 2 * net.size + recipient] = gamma * (slope - 0.5 * gamma * curvature)
+
+
+cdef void credit_stretching(Parameters parameters, double* gain, size_t edges) noexcept nogil:
+    cdef const Parameter* item
+    cdef size_t edge, other
+    cdef int index
+    for index in range(parameters.count):
+        item = &parameters.items[index]
+        if not is_gamma(item.key) and item.value <= item.least and item.slope < 0:
+            edge = item.key >> 1
+            for other in range(edges):
+                gain[edge * edges + other] -= item.slope * item.value
+                gain[other * edges + edge] -= item.slope * item.value

@@ -2,6 +2,7 @@ from libc.stdint cimport uint64_t
 
 from phylonet_py._core.arena cimport Arena
 from phylonet_py._core.criterion cimport Criterion
+from phylonet_py._core.memory cimport Visited
 from phylonet_py._core.moves cimport Mover
 from phylonet_py._core.net cimport Net
 from phylonet_py._core.point cimport Point
@@ -20,6 +21,7 @@ cdef class Searcher:
     cdef uint64_t random
     cdef double tolerance  # the user's, for scores of ordinary size
     cdef readonly double least_step  # a smaller gain is no improvement
+    cdef Visited trodden  # the networks that climbs have stood on, with their scores
     cdef Net current
     cdef Net spare
     cdef int pending      # moves waiting in the batch
@@ -32,5 +34,7 @@ cdef class Searcher:
     cdef int load(self, Point point) except -1
     # Makes a fitted network the current one.
     cdef int accept(self, const Net* net) except -1 nogil
+    # Notes that a climb stands on the current network. True if one did before, scoring as well.
+    cdef bint tread(self) except -1 nogil
     # Fits the current network, and records it.
     cdef int refit(self, double tolerance, int rounds) except -1 nogil

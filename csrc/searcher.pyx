@@ -5,7 +5,7 @@ from libc.math cimport INFINITY
 from phylonet_py._core.criterion cimport Effort, converge, unit_of
 from phylonet_py._core.memory cimport Shelf
 from phylonet_py._core.moves cimport KINDS, Rules
-from phylonet_py._core.net cimport NONE, Node, copy_net
+from phylonet_py._core.net cimport NONE, Node, children_first, copy_net
 from phylonet_py._core.point cimport point_of
 
 from phylonet_py.limits import MAX_NETWORK_NODES
@@ -23,6 +23,7 @@ cdef class Searcher:
         self.arena = Arena()
         self.criterion = criterion
         self.guide = guide
+        self.trodden = Visited()
         self.ceiling = settings.max_reticulations
         if not 2 < len(species) == criterion.species_count == guide.species_count:
             raise ValueError("The criteria are for other species.")
@@ -64,11 +65,8 @@ cdef class Searcher:
     def begin_stage(self, int max_reticulations, uint64_t seed):
         self.trials.rules.max_reticulations = min(max_reticulations, self.ceiling)
         self.trials.visited.clear()
+        self.trodden.clear()
         self.random = seed
-
-    def forget(self):
-        """Lets every topology be fitted afresh, perhaps to a better optimum."""
-        self.trials.visited.clear()
 
     def start(self, Point point not None):
         """The point, fitted. Its score sets the scale of the tolerances."""
@@ -76,7 +74,7 @@ cdef class Searcher:
         with nogil:
             self.refit(INFINITY, 0)
             self.trials.effort.tolerance = self.tolerance * unit_of(self.current.score)
-            self.least_step = 0.005 * unit_of(self.current.score)
+            self.least_step = 0.03 * unit_of(self.current.score)
             self.refit(self.trials.effort.tolerance, 100)
         return point_of(&self.current)
 
@@ -99,6 +97,14 @@ cdef class Searcher:
     cdef int accept(self, const Net* net) except -1 nogil:
         copy_net(&self.current, net)
         return self.criterion.focus(&self.current)
+
+    cdef bint tread(self) except -1 nogil:
+        children_first(&self.current, self.mover.order)
+        cdef uint64_t fingerprint = self.mover.fingerprint(&self.current)
+        if self.current.score - self.least_step < self.trodden.ceiling(fingerprint) < INFINITY:
+            return True
+        self.trodden.note(fingerprint, self.current.score)
+        return False
 
     cdef int refit(self, double tolerance, int rounds) except -1 nogil:
         cdef Effort effort = Effort(-INFINITY, tolerance, rounds)

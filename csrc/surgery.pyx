@@ -98,12 +98,12 @@ cdef void hang(Net* net, int edge, int parent, int replaced) noexcept nogil:
 cdef void unsettle(Net* net, int number) noexcept nogil:
     cdef Node* node = &net.nodes[number]
     cdef int side
-    node.settled = False
+    node.settled = 0
     for side in range(2):
         if node.parent[side] != NONE:
-            net.nodes[node.parent[side]].settled = False
+            net.nodes[node.parent[side]].settled = 0
         if node.below[side] != NONE:
-            net.nodes[node.below[side] >> 1].settled = False
+            net.nodes[node.below[side] >> 1].settled = 0
 
 
 cdef void drop_node(Net* net, int free) noexcept nogil:

@@ -22,12 +22,11 @@ class ScoredNetwork(NamedTuple):
 class Effort(NamedTuple):
     """How widely the search looks, which depends on what a fit costs under the criterion."""
 
-    radius: int = 2  # of the climb's moves, in nodes crossed
+    radius: int = 2  # of a stage's last climb, in nodes crossed
     shortlist: int = 24  # new reticulation edges that are fitted
     beam: int = 2  # how many of those are climbed from
-    proposals: int = 100  # in one cooling
-    escapes: int = 3  # failed ones in a row that end a stage
-    rough_escapes: int = 12  # likewise, once one has succeeded
+    proposals: int = 80  # in one cooling
+    escapes: float = 2  # how many must come back to the best network to end a stage
 
 
 class Scorer(ABC):

@@ -20,7 +20,7 @@ class LikelihoodScorer(SmoothScorer):
     and a locus of several trees for their weighted mean.
     """
 
-    effort = Effort(radius=1, shortlist=12, beam=2, proposals=40, escapes=2, rough_escapes=6)
+    effort = Effort(radius=1, shortlist=12, beam=1, proposals=30, escapes=1)
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)

@@ -1,5 +1,6 @@
 """The search for networks of at most k reticulations: a greedy ascent, and escapes from it."""
 
+from itertools import count
 from random import Random
 
 from phylonet_py._core.annealing import anneal, shake
@@ -8,6 +9,11 @@ from phylonet_py._core.point import Point
 from phylonet_py._core.searcher import Searcher
 from phylonet_py.criteria.base import Effort
 from phylonet_py.search.settings import SearchSettings
+
+# An escape that ends on a lower peak says less than one that comes back, which counts 1.
+_CONFIDENCE_FROM_LOWER_PEAK = 0.25
+# How many times the usual beam and escapes a stage gets where the landscape proves rough.
+_ROUGH = 2.5
 
 
 def best_of(points: list[Point]) -> Point:
@@ -28,49 +34,38 @@ class Stage:
         self._searcher = searcher
         self._settings = settings
         self._effort = effort
-        self._limit = limit
         self._random = random
         self._may_add = settings.move_weights[0] > 0
         # Taking an edge out and putting it back anywhere is the replace move, at any distance.
         self._may_replace = settings.move_weights[5] > 0 and settings.max_move is None
         self._proposals_left = 2**62 if settings.max_proposals is None else settings.max_proposals
-        self._grown: dict[int, list[Point]] = {}
+        self._rough = False
+        self._grown: dict[tuple[int, int], list[Point]] = {}
         searcher.begin_stage(limit, random.getrandbits(64))
 
     def search(self, start: Point, proposal: Point | None, escape: bool) -> Point:
         """Adds the best reticulation edge to the last stage's best, and improves the result."""
+        # Without escapes there is no telling whether the landscape is rough.
+        self._rough = not escape
         found = [self._climb(each) for each in (start, proposal) if each]
         point = self._polish(best_of(found + (self._grow(start) if self._may_add else [])))
         if escape:
             point = self._escape(point, max(point.score - start.score, 1.0))
-        return self._climb(point, everywhere=True)
+        point = climb(self._searcher, point, self._effort.radius, everywhere=True)
+        return self._polish(point)
 
-    def _climb(self, point: Point, everywhere: bool = False) -> Point:
-        return climb(self._searcher, point, self._effort.radius, everywhere)
-
-    def _escape(self, best: Point, gain: float) -> Point:
-        """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
-        step = self._searcher.least_step
-        patience = self._effort.escapes * self._settings.patience / 100
-        failures = turn = 0
-        while failures < patience and self._proposals_left > 0:
-            rebuild = turn % 2 and best.reticulations and self._may_replace
-            point = self._rebuild(best) if rebuild else self._anneal(best, gain)
-            failures += 1
-            turn += 1
-            if point.score > best.score + 20 * step:
-                # A landscape that had one better peak is likely to have more.
-                patience = self._effort.rough_escapes * self._settings.patience / 100
-                failures = 0
-            if point.score > best.score + step:
-                best = self._polish(point)
-        return best
+    def _climb(self, point: Point) -> Point:
+        """With the shortest moves only, as most candidates are not worth more."""
+        return climb(self._searcher, point, 1)
 
     def _grow(self, point: Point) -> list[Point]:
-        if point.fingerprint not in self._grown:
-            found = additions(self._searcher, point, self._effort.shortlist, self._effort.beam)
-            self._grown[point.fingerprint] = [self._climb(each) for each in found]
-        return self._grown[point.fingerprint]
+        beam = round(self._effort.beam * (_ROUGH if self._rough else 1))
+        if (point.fingerprint, beam) not in self._grown:
+            found = additions(self._searcher, point, self._effort.shortlist, beam)
+            self._grown[point.fingerprint, beam] = [
+                climb(self._searcher, each, 1, new_paths=True) for each in found
+            ]
+        return self._grown[point.fingerprint, beam]
 
     def _polish(self, point: Point) -> Point:
         """Moves each reticulation edge to its best place, until none moves."""
@@ -88,10 +83,30 @@ class Stage:
         found = removals(self._searcher, point)
         return [each for each, _ in found if each.reticulations == point.reticulations - 1]
 
+    def _escape(self, best: Point, gain: float) -> Point:
+        """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
+        same = max(3 * self._searcher.least_step, 0.05 * gain)
+        confidence = 0.0
+        needed = enough = self._effort.escapes * self._settings.patience / 100
+        for turn in count():
+            if confidence >= needed or self._proposals_left <= 0:
+                break
+            rebuild = turn % 2 and best.reticulations and self._may_replace
+            point = self._rebuild(best) if rebuild else self._anneal(best, gain)
+            if point.score > best.score + same:
+                confidence, needed, self._rough = 0, _ROUGH * enough, True
+            elif point.score > best.score - same:
+                confidence += 1
+            else:
+                confidence += _CONFIDENCE_FROM_LOWER_PEAK
+            if point.score > best.score + self._searcher.least_step:
+                best = self._polish(point)
+        return best
+
     def _anneal(self, point: Point, gain: float) -> Point:
         proposals = min(self._effort.proposals, self._proposals_left)
         self._proposals_left -= proposals
-        hot = 0.0 if self._settings.hill_climb else gain * 10 ** self._random.uniform(-1.5, 0)
+        hot = 0.0 if self._settings.hill_climb else gain * 10 ** self._random.uniform(-1, 0.3)
         return self._climb(anneal(self._searcher, point, proposals, hot, hot / 10))
 
     def _rebuild(self, best: Point) -> Point:
@@ -101,7 +116,8 @@ class Stage:
             point = random.choice(self._without_one_edge(point) or [point])
         point = self._climb(shake(self._searcher, point, random.randint(0, 2)))
         while point.reticulations < best.reticulations:
-            found = additions(self._searcher, point, self._effort.shortlist, random.randint(1, 6))
+            rank, blur = random.randint(1, 6), random.uniform(0, 3)
+            found = additions(self._searcher, point, self._effort.shortlist, rank, blur)
             if not found:
                 return best
             point = self._climb(found[-1])
