@@ -73,7 +73,7 @@ class Ranking:
             if max_reticulations is not None and reticulations > max_reticulations:
                 break
             simpler = max(map(self._merit, ranked), default=-float("inf"))
-            ranked += [f for f in level if not 0 <= self._merit(f) - simpler < self._least_gain]
+            ranked += [f for f in level if abs(self._merit(f) - simpler) >= self._least_gain]
         return sorted(ranked, key=self._merit, reverse=True)[: self._keep]
 
     def contenders(self) -> list[ScoredNetwork]:
