@@ -76,7 +76,6 @@ def _report(study: Study, figure: str, settings: list[Setting]) -> Iterator[str]
         axes.set(xscale="log", xlabel="Loci", ylabel="Recovered (%)", ylim=(-5, 105))
         axes.set_xticks(LOCI, labels=map(str, LOCI))
         axes.minorticks_off()
-        axes.legend(frameon=False)
     yield tables.table(["Setting", "Loci", "Sets", *OUTCOMES, "Mean CPU"], rows)
     yield link(figure, "Sets on which the true network or an equivalent one is returned")
 

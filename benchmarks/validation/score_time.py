@@ -29,7 +29,6 @@ def run(study: Study) -> Iterator[str]:
             axes.plot(*zip(*points, strict=True), marker, fillstyle="none", label=label)
         axes.set(yscale="log", xlabel="Taxa", ylabel="Seconds a score", xticks=TAXA)
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.legend(frameon=False)
     yield link("score-time", "Time per score, one point for each number of reticulations")
 
 

@@ -33,8 +33,8 @@ class Study:
     def searches(self) -> Store:
         return Store(self.store / "searches")
 
-    def drawing(self, name: str, caption: str, network: Network, *, lengths: bool = False) -> str:
-        draw(network, self._figure_path(name), lengths=lengths)
+    def drawing(self, name: str, caption: str, network: Network) -> str:
+        draw(network, self._figure_path(name))
         return link(name, caption)
 
     @contextmanager
@@ -44,6 +44,8 @@ class Study:
             axes = figure.add_subplot()
             axes.spines[["top", "right"]].set_visible(False)
             yield axes
+            if axes.get_legend_handles_labels()[0]:
+                figure.legend(loc="outside upper center", ncols=3, frameon=False)
         self._figure_path(name).write_bytes(render(figure, "svg"))
 
     def _figure_path(self, name: str) -> Path:
