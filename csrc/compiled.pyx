@@ -10,7 +10,7 @@ from phylonet_py._core.parameters cimport Parameter, gamma_key, is_gamma, length
 
 import numpy as np
 
-from phylonet_py.errors import InputError, LimitError, name_list
+from phylonet_py.errors import InputError, LimitError
 from phylonet_py.limits import MAX_NETWORK_NODES
 
 
@@ -130,5 +130,5 @@ cdef class CompiledNetwork:
         cdef int index = 0
         while self.binary.edge_of[index] != edge:
             index += 1
-        below = name_list(sorted(network.taxa_below[network.edges[index].child]), 4)
-        return InputError(f"The edge of the network above {below} needs {needed}.")
+        described = network.describe_edge(network.edges[index])
+        return InputError(f"The network's {described} needs {needed}.")

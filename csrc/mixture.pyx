@@ -6,8 +6,6 @@ import numpy as np
 
 # A tree this far below the best of its locus changes no digit of the score.
 cdef double NEGLIGIBLE = 50
-# One this far below gets no weight, which keeps counting quick.
-cdef double LEAST_SHARE = 1e-7
 
 
 cdef class SharedSplits:
@@ -46,6 +44,18 @@ cdef class SharedSplits:
                 sums[tree] = total
         return sums.base
 
+    def weigh_samples(self, const double[::1] tree_weights not None):
+        """The transpose: for each split of the sample trees, the weight of the trees with it."""
+        cdef double[::1] weights = np.zeros(self.sample_count)
+        cdef Py_ssize_t tree, split
+        if tree_weights.shape[0] != self.starts.shape[0] - 1:
+            raise ValueError("One weight for each tree is needed.")
+        with nogil:
+            for tree in range(tree_weights.shape[0]):
+                for split in range(self.starts[tree], self.starts[tree + 1]):
+                    weights[self.sample[split]] += tree_weights[tree]
+        return weights.base
+
 
 def mix_loci(
     const double[::1] scores not None,
@@ -70,10 +80,8 @@ def mix_loci(
                 parts[tree] = shares[tree] * exp(scores[tree] - peak[locus[tree]])
                 total[locus[tree]] += parts[tree]
         for tree in range(count):
-            if parts[tree] > LEAST_SHARE * total[locus[tree]]:
+            if parts[tree]:
                 parts[tree] /= total[locus[tree]]
-            else:
-                parts[tree] = 0
         for tree in range(loci):
             score += peak[tree] + log(total[tree]) if total[tree] else -INFINITY
     return score, parts.base

@@ -23,6 +23,7 @@ cdef enum:
 
 cdef enum Mode:
     COUNT     # add to the table
+    COUNT_SPLITS
     READ      # the table holds log probabilities, and `product` gathers the score
     IDENTIFY
 
@@ -58,6 +59,7 @@ cdef class TripleWalk:
     cdef int* first_tip   # per species, its first tip among the children at hand
     cdef double* table
     cdef Mode mode
+    cdef const double[::1] split_weights
     cdef Record* records
     cdef Py_ssize_t record_count
     cdef int part
@@ -66,7 +68,7 @@ cdef class TripleWalk:
 
     def __cinit__(
         self,
-        trees,
+        Forest forest not None,
         const int[::1] species_of_taxon not None,
         int species,
         bint normalize,
@@ -74,7 +76,7 @@ cdef class TripleWalk:
     ):
         self.arena = Arena()
         self.control = control
-        self.forest = Forest(trees)
+        self.forest = forest
         self.species_of_taxon = species_of_taxon
         self.species = species
         self.normalize = normalize
@@ -97,7 +99,7 @@ cdef class TripleWalk:
         self, double[:, ::1] table not None, const double[::1] weights not None, int part, int parts
     ):
         """Adds the weighted counts to one share of the rows. Each row sums in the same order."""
-        cdef Py_ssize_t index, a, b
+        cdef Py_ssize_t index
         if weights.shape[0] != self.forest.count or not 0 <= part < parts:
             raise ValueError("One weight for each tree is needed.")
         if not self.use(table, COUNT, part, parts):
@@ -106,9 +108,27 @@ cdef class TripleWalk:
             for index in range(self.forest.count):
                 if weights[index] > 0:
                     self.walk(index, weights[index])
-            for a in range(self.species):
-                for b in range(a if a % parts == part else 0):
-                    table[pair_row(a, b), a] = table[pair_row(a, b), b] = 0
+            self.clear_repeats()
+
+    def add_split_counts(self, double[:, ::1] table not None, const double[::1] weights not None):
+        """As `add_counts`, with a weight for each split of each tree."""
+        cdef Py_ssize_t index
+        if not self.use(table, COUNT_SPLITS, 0, 1):
+            return
+        self.split_weights = weights
+        self.record_count = 0
+        with nogil:
+            for index in range(self.forest.count):
+                self.walk(index, 1.0)
+            self.clear_repeats()
+
+    cdef void clear_repeats(self) noexcept nogil:
+        """The loops over the third species do not stop to skip the pair's own."""
+        cdef Py_ssize_t a, b, row
+        for a in range(self.species):
+            for b in range(a if a % self.parts == self.part else 0):
+                row = pair_row(a, b) * self.species
+                self.table[row + a] = self.table[row + b] = 0
 
     def score_splits(self, const double[:, ::1] logs not None):
         """For each split of each tree, its sum of count times log probability."""
@@ -142,6 +162,12 @@ cdef class TripleWalk:
             self.control.poll()
         if self.mode == COUNT:
             return visit_pairs(self, node, left, right, weight)
+        if self.mode == COUNT_SPLITS:
+            self.record_count += 1
+            if self.record_count <= self.split_weights.shape[0]:
+                weight = self.split_weights[self.record_count - 1]
+                return visit_pairs(self, node, left, right, weight) if weight > 0 else 0
+            return 0
         if self.mode == READ:
             visit_pairs(self, node, left, right, weight)
             record.score = 0
@@ -149,8 +175,8 @@ cdef class TripleWalk:
                 record.score += self.product[species]
                 self.product[species] = 0
         else:
-            record.identity = mix(left.content) + mix(right.content)
-            record.identity += mix(node.content + mix(self.clades[0].content + 1))
+            record.identity = mix(node.content + mix(self.clades[0].content + 1))
+            record.identity = mix(record.identity + mix(left.content) + mix(right.content))
         self.arena.reserve(&self.records, (self.record_count + 1) * sizeof(Record))
         self.records[self.record_count] = record
         self.record_count += 1

@@ -25,6 +25,7 @@ from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.likelihood import LikelihoodScorer
+from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
@@ -67,6 +68,7 @@ __all__ = [
     "LikelihoodScorer",
     "LimitError",
     "Loci",
+    "MixtureScorer",
     "Network",
     "Parameter",
     "ParsimonyScorer",

@@ -153,4 +153,4 @@ def test_set_lists_score_as_a_mixture_per_locus(seed):
 def test_a_locus_without_weight_is_refused():
     trees = read_gene_trees("((A,B),C); [&W 0] ((A,C),B);").with_loci([0, 1])
     with pytest.raises(InputError, match="total weight 0"):
-        TripleScorer(trees)
+        score("((A,B):1,C);", trees)

@@ -11,6 +11,7 @@ from phylonet_py import (
     Interrupted,
     LikelihoodScorer,
     LimitError,
+    MixtureScorer,
     Network,
     SearchSettings,
     TripleScorer,
@@ -222,7 +223,7 @@ def test_a_start_with_a_polytomy_and_a_spare_taxon_is_made_usable(caplog):
 def test_set_lists_reach_the_fitted_true_network(criterion):
     network = random_network(Random(4), 5, 1)
     trees = simulate_gene_trees(network, 240, seed=2).with_loci(np.arange(240) // 4)
-    scorer = (TripleScorer if criterion == "pseudo" else LikelihoodScorer)(trees)
+    scorer = (MixtureScorer if criterion == "pseudo" else LikelihoodScorer)(trees)
     best = infer(trees, 1, criterion=criterion, seed=1, runs=3, max_length=6).best
     assert best.score == pytest.approx(scorer.score(best.network), rel=1e-12)
     assert best.score >= scorer.fit(network, max_length=6).score - 0.01

@@ -15,7 +15,6 @@ from phylonet_py.commands.switches import (
 )
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.choice import make_scorer
-from phylonet_py.criteria.pseudo import note_uneven_loci
 from phylonet_py.criteria.smooth import SmoothScorer
 from phylonet_py.formats.numbers import java_double
 from phylonet_py.model.taxon_map import require_species
@@ -34,9 +33,6 @@ def prepare(call: Call) -> Job:
     require_species(scorer.species, network.taxa, "network")
     if "o" not in values:
         scorer.check(network)
-
-    if criterion == "pseudo":
-        note_uneven_loci(trees)
 
     def task(control: Control) -> ScoredNetwork:
         if "o" not in values:

@@ -2,10 +2,11 @@
 
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.criteria.likelihood import LikelihoodScorer
+from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import InputError
-from phylonet_py.formats.tree_files import TreesLike
+from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 
@@ -17,6 +18,9 @@ def make_scorer(
     normalize_alleles: bool = False,
     threads: int | None = None,
 ) -> Scorer:
+    trees = read_gene_trees(trees)
+    if criterion == "pseudo" and trees.locus is not None:
+        return MixtureScorer(trees, taxon_map, normalize_alleles=normalize_alleles)
     if criterion == "pseudo":
         return TripleScorer(trees, taxon_map, normalize_alleles=normalize_alleles, threads=threads)
     others: dict[str, type[Scorer]] = {

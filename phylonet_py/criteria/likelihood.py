@@ -20,7 +20,7 @@ class LikelihoodScorer(SmoothScorer):
     and a locus of several trees for their weighted mean.
     """
 
-    effort = Effort(radius=1, shortlist=12, beam=1, proposals=30, escapes=1)
+    effort = Effort(radius=1, shortlist=12, beam=2, proposals=40, escapes=1)
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
@@ -34,7 +34,7 @@ class LikelihoodScorer(SmoothScorer):
 
     def check(self, network: Network) -> None:
         # Compiling can take minutes, and the triples need nearly the same numbers.
-        TripleScorer(self.trees, self.taxon_map).check(network)
+        TripleScorer(self.trees.averaged(), self.taxon_map).check(network)
 
     def adopt(self, network: Network, merit: float, max_length: float) -> ScoredNetwork:
         # The kernel's score is exact, and compiling again would delay an interrupted run.

@@ -131,6 +131,12 @@ class GeneTrees:
             support=np.empty(0) if supports else self.support,
         )
 
+    def averaged(self) -> "GeneTrees":
+        """A plain list in which each tree of a locus weighs its share of that locus."""
+        if self.locus is None:
+            return self
+        return replace(self, locus=None, weights=self.locus_shares()[1])
+
     def as_rooted(self) -> "GeneTrees":
         """The trees without their [&U] marks."""
         return replace(self, unrooted=np.zeros(len(self), dtype=bool))

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from phylonet_py._core.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
-from phylonet_py.criteria.pseudo import TripleScorer, note_uneven_loci
+from phylonet_py.criteria.mixture import MixtureScorer
+from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled, InputError, name_list, notes
 from phylonet_py.limits import available_memory, require_memory
 from phylonet_py.model.network import Edge, Network
@@ -35,15 +36,10 @@ class Search:
             )
         self.scorer = scorer
         self.settings = replace(settings, start=checked_start(settings, species))
-        self.guide = (
-            scorer
-            if isinstance(scorer, TripleScorer)
-            else TripleScorer(scorer.trees, scorer.taxon_map)
-        )
+        self.guide = _guide_for(scorer)
         if not self.guide.table.any():
             raise InputError("No gene tree with a weight above 0 holds three species.")
         require_memory(self._bytes_per_run, f"A search on {len(species)} species")
-        self._is_mixture = scorer is self.guide and scorer.trees.locus is not None
         if settings.search == "paper":
             self._start_as_the_paper_does()
         self._affinity = affinities(self.guide)
@@ -52,8 +48,9 @@ class Search:
     def tasks(self, threads: int = 1) -> list[Run]:
         """The runs, which share out the threads that would otherwise be idle."""
         count = max(self.settings.runs, 1)
-        quick = self.scorer is self.guide and len(self.scorer.species) < _SPECIES_FOR_HELPERS
-        kind = MixtureRun if self._is_mixture else Run
+        quick = isinstance(self.scorer, TripleScorer | MixtureScorer)
+        quick &= len(self.scorer.species) < _SPECIES_FOR_HELPERS
+        kind = MixtureRun if isinstance(self.scorer, MixtureScorer) else Run
         each = 1 if quick else max(threads // count, 1)
         return [
             kind(self.scorer, self.guide, self._affinity, self.settings, number, each)
@@ -133,11 +130,9 @@ class Search:
                 idle,
                 len(tips),
             )
-        if self._is_mixture:
-            note_uneven_loci(scorer.trees)
 
     def _start_as_the_paper_does(self) -> None:
-        if self._is_mixture:
+        if isinstance(self.scorer, MixtureScorer):
             raise InputError("The paper's search takes one tree per locus, not a set list.")
         if self.settings.start is None:
             tree = infer_mdc_tree(self.scorer.trees, self.scorer.taxon_map)
@@ -146,11 +141,11 @@ class Search:
                 self.settings = replace(self.settings, start=Network(tree.labels, edges))
 
     def _result(self, ranking: Ranking, finished: bool, control: Control) -> SearchResult:
-        if self._is_mixture:
+        if isinstance(self.scorer, MixtureScorer):
             # A run only alternates until its topology settles.
             max_length = self.settings.max_length
             ranking.add(
-                [self.guide.refine(f.network, max_length, control) for f in ranking.contenders()]
+                [self.scorer.refine(f.network, max_length, control) for f in ranking.contenders()]
             )
         return ranking.result(self.settings.max_reticulations, self.settings.seed, finished)
 
@@ -160,3 +155,11 @@ class Search:
 
     def _ranking(self) -> Ranking:
         return Ranking(self.scorer, self.settings.keep)
+
+
+def _guide_for(scorer: Scorer) -> TripleScorer:
+    if isinstance(scorer, TripleScorer):
+        return scorer
+    if isinstance(scorer, MixtureScorer):
+        return scorer.averaged
+    return TripleScorer(scorer.trees.averaged(), scorer.taxon_map)

@@ -10,6 +10,7 @@ from random import Random
 from phylonet_py._core.control import Control
 from phylonet_py._core.point import Point
 from phylonet_py.criteria.base import ScoredNetwork
+from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled
 from phylonet_py.search.harvest import Harvest
@@ -19,8 +20,10 @@ from phylonet_py.search.stage import Stage
 
 
 class MixtureRun(Run):
+    scorer: MixtureScorer
+
     def find(self, control: Control) -> list[ScoredNetwork]:
-        scorer, settings = self.guide, self.settings
+        scorer, settings = self.scorer, self.settings
         if settings.runs == 0:
             return [scorer.fit(self.start_network(), max_length=settings.max_length)]
         ranking = Ranking(scorer, settings.keep)
@@ -51,13 +54,12 @@ class MixtureRun(Run):
         control: Control,
     ) -> tuple[float, Point]:
         """The exact score that EM reaches from this start, and its network."""
-        scorer = self.guide
+        scorer = self.scorer
         tried: set[int] = set()
         while True:
-            table = scorer
+            table = scorer.averaged
             if sharpness:
-                network = point.network(scorer.species)
-                table = scorer.reweighted(scorer.mixture(network, sharpness)[1])
+                table = scorer.expected(point.network(scorer.species), sharpness)
             escape = self.number > 0 and not tried
             point, *others = self._search(table, point, limit, random, escape, control)
             if sharpness == 1 and point.fingerprint in tried:

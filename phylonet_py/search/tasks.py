@@ -1,8 +1,9 @@
 """Independent tasks on an executor, with progress, a time limit and a clean stop."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import TypeVar
 
@@ -15,6 +16,8 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int, int], None]
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+# Tasks handed over at a time: each wait looks at all of them.
+_WINDOW = 1024
 
 
 class Execution:
@@ -34,7 +37,7 @@ class Execution:
         self.executor = executor
         self.control = Control()
         self.stopped: BaseException | None = None
-        self._deadline = None if time_limit is None else time.monotonic() + time_limit
+        self._deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
         self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
     def stop(self, reason: BaseException) -> None:
@@ -53,12 +56,16 @@ class Execution:
             return
         with ExitStack() as stack:
             pool = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
-            pending = {pool.submit(task, self.control): index for index, task in enumerate(tasks)}
+            pending: dict[Future[Result], int] = {}
+            begun = 0
             try:
-                while pending:
+                while pending or (begun < len(tasks) and not self.stopped):
                     try:
+                        while begun < len(tasks) and len(pending) < _WINDOW and not self.stopped:
+                            pending[pool.submit(tasks[begun], self.control)] = begun
+                            begun += 1
                         done, _ = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED)
-                        self._report(label, len(tasks) - len(pending), len(tasks))
+                        self._report(label, begun - len(pending), len(tasks))
                     except KeyboardInterrupt as interrupt:
                         self.stop(interrupt)
                         continue
@@ -66,7 +73,7 @@ class Execution:
                         index = pending.pop(future)
                         if not isinstance(future.exception(), Cancelled):
                             yield index, future.result()
-                    if pending and self._deadline and time.monotonic() > self._deadline:
+                    if (pending or begun < len(tasks)) and time.monotonic() > self._deadline:
                         self.stop(Cancelled("the time limit passed; any result is the best so far"))
                     if self.stopped:
                         pending = {f: index for f, index in pending.items() if not f.cancel()}

@@ -1,0 +1,92 @@
+"""Passes over the rooted triples of gene trees. Tables are laid out as in triple_counts.pxd."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+import numpy as np
+
+from phylonet_py._core.control import Control
+from phylonet_py._core.forest import Forest
+from phylonet_py._core.mixture import SharedSplits
+from phylonet_py._core.triple_counts import TripleWalk
+from phylonet_py.model.arrays import Floats, Ints
+from phylonet_py.model.gene_trees import GeneTrees
+
+# Stands for the logarithm of 0, so that a count of 0 times it is 0.
+_IMPOSSIBLE = -1e280
+
+
+class Triples:
+    def __init__(self, trees: GeneTrees, species_of_taxon: Ints, normalize_alleles: bool) -> None:
+        self._trees = trees
+        self._forest = Forest(trees)
+        self._species_of_taxon = species_of_taxon
+        self._species = int(species_of_taxon.max(initial=-1)) + 1
+        self._normalize_alleles = normalize_alleles
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Triples, (self._trees, self._species_of_taxon, self._normalize_alleles)
+
+    def of(self, which: Ints) -> "Triples":
+        """Those of some of the trees, on the same species."""
+        return Triples(self._trees.select(which), self._species_of_taxon, self._normalize_alleles)
+
+    def count(self, weights: Floats, threads: int, control: Control) -> Floats:
+        table = self._empty_table()
+
+        def count_part(part: int) -> None:
+            self._walk(control).add_counts(table, weights, part, threads)
+
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                others = [pool.submit(count_part, part) for part in range(1, threads)]
+                count_part(0)
+                for other in others:
+                    other.result()
+            except BaseException:
+                control.cancel()
+                raise
+        return table
+
+    def recount(self, weights: Floats) -> Floats:
+        """As `count`, and quicker when it is done again and again."""
+        samples, shared = self._samples
+        table = self._empty_table()
+        samples._walk(Control()).add_split_counts(table, shared.weigh_samples(weights))
+        return table
+
+    def tree_scores(self, probabilities: Floats) -> Floats:
+        """Each tree's sum of count times log probability."""
+        with np.errstate(divide="ignore"):
+            logs = np.maximum(np.log(probabilities), _IMPOSSIBLE)
+        for repeated in self._pairs:
+            logs[np.arange(len(logs)), repeated] = 0
+        samples, shared = self._samples
+        scores = shared.sum_per_tree(samples._walk(Control()).score_splits(logs))
+        scores[scores < 1e-30 * _IMPOSSIBLE] = -math.inf
+        return scores
+
+    def identities(self) -> Ints:
+        """A 64-bit number for each tree, which is equal where the triples are."""
+        splits, starts = self._walk(Control()).identify_splits()
+        sums = np.concatenate([np.zeros(1, splits.dtype), np.cumsum(splits)])
+        return np.diff(sums[starts])
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        return np.tril_indices(self._species, -1)
+
+    @cached_property
+    def _samples(self) -> tuple["Triples", SharedSplits]:
+        """Trees have most splits in common, so a few of them hold every distinct one."""
+        shared = SharedSplits(*self._walk(Control()).identify_splits())
+        return self.of(shared.sample_trees), shared
+
+    def _empty_table(self) -> Floats:
+        return np.zeros((math.comb(self._species, 2), self._species))
+
+    def _walk(self, control: Control) -> TripleWalk:
+        return TripleWalk(
+            self._forest, self._species_of_taxon, self._species, self._normalize_alleles, control
+        )
