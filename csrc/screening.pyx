@@ -15,7 +15,9 @@ from phylonet_py._core.parameters cimport Parameter, is_gamma
 from phylonet_py._core.triple_counts cimport pair_row
 
 # Added to each probability in a variance, as a real gamma is not infinitely small.
-cdef double SOFTENING = 0.02
+cdef double SOFTENING = 0.004
+# Refitted lengths absorb most of a change between the major triple and the minor ones.
+cdef double UNABSORBED = 0.25
 # Pairs of leaves further apart than this are sampled, ever more thinly, and weighted up.
 cdef int DENSE_GAP = 6
 
@@ -141,15 +143,22 @@ cdef inline void weigh_leaf(
     double* pull, double* stiffness,
 ) noexcept nogil:
     cdef double[3] seen
-    cdef int triple
     seen[0] = counts.counts[pair_row(b, c) * counts.species + a]
     seen[1] = counts.counts[pair_row(a, c) * counts.species + b]
     seen[2] = counts.counts[pair_row(a, b) * counts.species + c]
-    cdef double precision, total = seen[0] + seen[1] + seen[2]
-    for triple in range(3):
-        precision = weight / (expected[triple] + SOFTENING)
-        pull[triple] = (seen[triple] - total * expected[triple]) * precision
-        stiffness[triple] = total * precision
+    cdef double total = seen[0] + seen[1] + seen[2]
+    cdef int major = expected[1] > expected[0]
+    major = 2 if expected[2] > expected[major] else major
+    cdef int one = (major + 1) % 3, other = (major + 2) % 3
+    # Two contrasts: the major triple against the minor ones, and those against each other. As the
+    # three changes sum to 0, the square of the second is 2 one^2 + 2 other^2 - major^2.
+    cdef double between = weight / (expected[one] + expected[other] + SOFTENING)
+    cdef double against = between / (expected[major] + SOFTENING)
+    pull[major] = against * (seen[major] - total * expected[major])
+    pull[one] = between * (seen[one] - seen[other] - total * (expected[one] - expected[other]))
+    pull[other] = -pull[one]
+    stiffness[major] = total * (UNABSORBED * against - between)
+    stiffness[one] = stiffness[other] = 2 * total * between
 
 
 cdef vectorised add_pair(Sums* sums, Ancestry ancestry) noexcept nogil:
