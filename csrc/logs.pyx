@@ -54,7 +54,7 @@ cdef double weighted_logs(
 ) noexcept nogil:
     cdef double total = 0
     fill_terms(count, weight, value, slope, &total)
-    return total
+    return min(total, 0.0)  # rounding can lift a certain event above 1
 
 
 cdef bint has_impossible(

@@ -165,6 +165,12 @@ def test_a_signal_writes_the_best_so_far(tmp_path, stop):
     assert f"unfinished: stopped by {stop.name}" in err
 
 
+def test_notes_start_their_own_lines_when_the_streams_are_merged():
+    command = [sys.executable, "-m", "phylonet_py", CASES / "infer" / "dendroscope.nex"]
+    merged = subprocess.check_output(command, cwd=ROOT, stderr=subprocess.STDOUT, text=True)
+    assert merged.count("phylonet-py:") == merged.count("\nphylonet-py:") == 1
+
+
 def test_a_closed_pipe_ends_cleanly():
     process = start(CASES / "infer" / "dendroscope.nex")
     process.stdout.close()

@@ -11,7 +11,25 @@ from phylonet_py.cli.options import (
     non_negative,
     rooting_from,
 )
-from phylonet_py.cli.progress import progress_display
+from phylonet_py.cli.progress import ProgressDisplay, progress_display
+
+
+class _LineWriter:
+    """PhyloNet ends a line when it starts the next. This ends it at once, with the same bytes in
+    the end, so that notes and progress bars on a shared stream never land inside a line."""
+
+    def __init__(self, display: ProgressDisplay) -> None:
+        self._display = display
+        self._ended_early = False
+
+    def __call__(self, text: str) -> None:
+        if not text:
+            return
+        ended_early, self._ended_early = self._ended_early, not text.endswith("\n")
+        text = text.removeprefix("\n" * ended_early) + "\n" * self._ended_early
+        self._display.close()
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
 
 
 def run(arguments: list[str]) -> int:
@@ -39,13 +57,7 @@ def run(arguments: list[str]) -> int:
     from phylonet_py.commands.session import Session
 
     with progress_display() as display:
-
-        def write(text: str) -> None:
-            display.close()
-            sys.stdout.buffer.write(text.encode())
-            sys.stdout.buffer.flush()
-
-        session = Session(write, display, options.time_limit)
+        session = Session(_LineWriter(display), display, options.time_limit)
         script_options = ScriptOptions(
             options.tolerance,
             options.seed,
