@@ -24,6 +24,8 @@ from phylonet_py.search.stage import Stage, best_of
 from phylonet_py.search.starts import joined_tree
 
 _START_NOISE = 0.15
+# Fitting a given network ends once this many random starts have reached its best score.
+_AGREEING_RESTARTS = 3
 # A run ends after this many stages in a row whose reticulation gains nothing.
 IDLE_STAGES = 3
 
@@ -95,8 +97,14 @@ class Run:
 
     def fit_only(self, searcher: Searcher, point: Point) -> Point:
         searcher.begin_stage(point.reticulations, self.random("fit").getrandbits(64))
-        restarts = [scramble(searcher, point) for _ in range(4 * point.reticulations)]
-        return searcher.converge(best_of([point, *restarts]))
+        agreeing = 0
+        for _ in range(4 * point.reticulations):
+            restart = scramble(searcher, point)
+            agreeing += abs(restart.score - point.score) < 3 * searcher.least_step
+            point = best_of([point, restart])
+            if agreeing == _AGREEING_RESTARTS:
+                break
+        return searcher.converge(point)
 
     def _sample(self, searcher: Searcher, point: Point) -> None:
         settings = self.settings
