@@ -117,6 +117,11 @@ def analyze(
         keep_each_size=True,
     )
     folds = _checked_folds(loci, wanted, folds, bootstrap)
+    if (folds or bootstrap) and (loci.trees.weights >= 2).any():
+        notes.warning(
+            "resampling takes each tree as one locus, whatever its weight; if weights count loci, "
+            "list the repeats instead, or the suggested k and the supports will be too low"
+        )
     whole = Search(loci.scorer, wanted)
     whole.note_unused_data()
     chosen = ("max_reticulations", "runs", "max_length", "search")
