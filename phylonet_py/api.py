@@ -48,9 +48,6 @@ from phylonet_py.search.settings import SearchSettings
 from phylonet_py.search.tasks import Execution
 
 __all__ = [
-    "Cancelled",
-    "CommandCheck",
-    "CompiledNetwork",
     "Analysis",
     "AnalysisInterrupted",
     "Cancelled",
