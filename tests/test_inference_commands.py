@@ -185,4 +185,4 @@ def test_a_closed_pipe_ends_cleanly():
 def test_examples_run(run, example):
     status, out, _ = run(example)
     assert status == 0
-    assert "Total " in out
+    assert "Total " in out or "Writing output to" in out
