@@ -180,3 +180,10 @@ def test_unrooted_trees_are_pointed_out_and_can_be_rooted(count):
 
 def test_a_missing_file(run):
     assert run("none.nex") == (1, "", "phylonet-py: error: No such file 'none.nex'\n")
+
+
+def test_a_newick_file_in_place_of_a_script_is_pointed_to_infer(run, tmp_path):
+    (tmp_path / "genes.tre").write_text("((A,B),C);")
+    status, _, err = run("genes.tre")
+    assert status == 1
+    assert "phylonet-py infer" in err

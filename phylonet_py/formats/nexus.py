@@ -36,7 +36,10 @@ class NexusReader:
         scanner = self._scanner
         kind, text = scanner.next()
         if text.lower() != "#nexus":
-            raise unexpected(scanner, "the header #NEXUS at the start of the file", kind, text)
+            hint = " (a Newick file goes to `phylonet-py infer` or `draw`)" * (text == "(")
+            raise unexpected(
+                scanner, f"the header #NEXUS at the start of the file{hint}", kind, text
+            )
         handlers = {"trees": self._tree_statement, "networks": self._network_statement}
         if self._script:
             handlers["phylonet"] = self._command
