@@ -18,6 +18,9 @@ from phylonet_py.search.results import Ranking
 from phylonet_py.search.run import IDLE_STAGES, Run
 from phylonet_py.search.stage import Stage
 
+# Up to here EM's steps are cheap, and the data leave more optima nearly level.
+_FEW_TREES = 10_000
+
 
 class MixtureRun(Run):
     scorer: MixtureScorer
@@ -31,18 +34,22 @@ class MixtureRun(Run):
         with suppress(Cancelled):
             for limit in range(point.reticulations, settings.max_reticulations + 1):
                 random = self.random(limit)
-                # The weights are nearly 0 or 1, so EM clings to its start: one start keeps the
-                # last network's choice of trees, the other half forgets it.
-                blurred = 0.0 if self.number == 0 else 10 ** random.uniform(-2.5, -0.5)
                 found = [
                     self._alternate(point, sharpness, limit, random, ranking, control)
-                    for sharpness in ((blurred, 1.0) if ranking else (blurred,))
+                    for sharpness in self._first_sharpnesses(random, fitted=bool(ranking))
                 ]
                 before, (score, point) = score, max(found, key=lambda pair: pair[0])
                 idle = 0 if score - before >= scorer.least_gain else idle + 1
                 if idle == IDLE_STAGES:
                     break
         return ranking.contenders()
+
+    def _first_sharpnesses(self, random: Random, fitted: bool) -> list[float]:
+        """EM clings to its start. 1 keeps the last network's choice of trees, and 0 forgets it."""
+        if self.number == 0:
+            return [0.0, *[1.0] * fitted]
+        blurred = 3 if len(self.scorer.trees) <= _FEW_TREES else 1
+        return [*(10 ** random.uniform(-2.5, 0.3) for _ in range(blurred)), *[1.0] * fitted]
 
     def _alternate(
         self,

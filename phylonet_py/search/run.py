@@ -24,6 +24,8 @@ from phylonet_py.search.stage import Stage, best_of
 from phylonet_py.search.starts import joined_tree
 
 _START_NOISE = 0.15
+# With hundreds of species, the exact scores of all its networks would delay a stopped run.
+_SECONDS_TO_WIND_UP = 0.3
 # Fitting a given network ends once this many random starts have reached its best score.
 _AGREEING_RESTARTS = 3
 # A run ends after this many stages in a row whose reticulation gains nothing.
@@ -54,9 +56,14 @@ class Run:
                 self.explore(searcher, harvest, control)
                 points = harvest.best()
             except Cancelled:
-                points = [*harvest.best(), *searcher.kept()[:1]]
-        species, max_length = self.scorer.species, self.settings.max_length
-        return [self.scorer.adopt(p.network(species), p.score, max_length) for p in points]
+                points = sorted([*harvest.best(), *searcher.kept()[:1]], key=lambda p: -p.score)
+        began, networks = time.monotonic(), []
+        for point in points:
+            network = point.network(self.scorer.species)
+            networks.append(self.scorer.adopt(network, point.score, self.settings.max_length))
+            if control.cancelled and time.monotonic() > began + _SECONDS_TO_WIND_UP:
+                break
+        return networks
 
     def explore(self, searcher: Searcher, harvest: Harvest, control: Control) -> None:
         point = searcher.start(self.start_point())
