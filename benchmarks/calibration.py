@@ -42,10 +42,11 @@ def tree_sets(long_stem: bool, seed: int) -> Iterator[Case]:
 
 def report_suggestions(title: str, cases: list[Case], seed: int) -> None:
     # The folds make the suggestion, and they take two runs each under the default settings too.
-    errors = [
-        pn.analyze(loci, LARGEST_K, runs=2, seed=seed, threads=1).suggested_k - truth.reticulations
-        for truth, loci in cases
-    ]
+    errors = []
+    for truth, loci in cases:
+        suggested = pn.analyze(loci, LARGEST_K, runs=2, seed=seed, threads=1).suggested_k
+        assert suggested is not None
+        errors.append(suggested - truth.reticulations)
     print(
         f"{title}: k is right in {errors.count(0)} of {len(errors)}, too low in "
         f"{sum(error < 0 for error in errors)}, too high in {sum(error > 0 for error in errors)}",
@@ -58,6 +59,7 @@ def true_intervals(case: Case, replicates: int, seed: int) -> Iterator[tuple[flo
     truth, loci = case
     k = truth.reticulations
     level = pn.analyze(loci, k, bootstrap=replicates, folds=0, seed=seed, threads=1).levels[k]
+    assert level.support is not None
     inferred = {reticulation.identity: reticulation for reticulation in level.reticulations}
     parameters = pn.identifiability(truth, loci)
     determined = {p.edge.child for p in parameters if p.kind == "gamma" and p.identifiable}
@@ -86,7 +88,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--replicates", type=int, default=100, help="0 skips the intervals")
     options = parser.parse_args()
-    seed, reticulate = options.seed, []
+    seed = options.seed
+    reticulate: list[Case] = []
     for k in (1, 2, 3):
         reticulate += islice(reticulate_sets(k, seed), 10)
         report_suggestions(f"{k} reticulations", reticulate[-10:], seed)
