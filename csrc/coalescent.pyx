@@ -7,6 +7,8 @@ from phylonet_py._core.arena cimport Arena
 from phylonet_py._core.forest cimport ForestBuilder, Tree
 from phylonet_py._core.rng cimport below, mix, uniform
 
+from phylonet_py.model.network import Network
+
 cdef enum:
     NONE = -1
 
@@ -30,6 +32,8 @@ cdef struct Gene:
 
 def simulate(network, list leaves not None, Py_ssize_t count, uint64_t seed, bint keep_lengths):
     """The arrays of `count` trees, whose taxon i is an allele sampled at node `leaves[i]`."""
+    # The loops below trust its shape, so it is checked afresh.
+    network = Network(network.labels, network.edges)
     if not leaves or not set(leaves) <= set(network.leaves):
         raise ValueError("Alleles are sampled at leaves.")
     cdef Genealogy genealogy = Genealogy(network, leaves, seed)

@@ -8,6 +8,8 @@ from phylonet_py._core.fitter cimport SmoothCriterion
 from phylonet_py._core.net cimport NONE, Binary, Net, gamma_of
 from phylonet_py._core.parameters cimport Parameter, gamma_key, is_gamma, length_key
 
+from threading import RLock
+
 import numpy as np
 
 from phylonet_py.errors import InputError, LimitError
@@ -18,13 +20,15 @@ from phylonet_py.limits import MAX_NETWORK_NODES
 cdef class CompiledNetwork:
     """Lengths and gammas are arrays in the order of `network.edges`; None keeps the last ones.
 
-    A gamma counts only on an edge into a reticulation. Use one object from one thread at a time.
+    A gamma counts only on an edge into a reticulation. Threads that share an object take turns.
     """
 
     cdef SmoothCriterion criterion
     cdef Binary binary
     cdef readonly object network
     cdef Py_ssize_t edge_count
+    cdef bint* pinned
+    cdef object lock
 
     def __cinit__(self, SmoothCriterion criterion not None, network, dict species_index not None):
         self.criterion = criterion
@@ -33,20 +37,43 @@ cdef class CompiledNetwork:
         self.edge_count = min(len(network.edges), self.binary.edge_count)
         if len(species_index) != criterion.species_count or criterion.parameters is None:
             raise ValueError("The criterion is for other species.")
+        if criterion.parameters.net != NULL:
+            raise ValueError("The criterion already holds a network.")
         if self.binary.net.size > MAX_NETWORK_NODES:
             raise LimitError(f"A network may have at most {MAX_NETWORK_NODES:,} nodes.")
+        self.lock = RLock()
+        self.pinned = <bint*> self.binary.arena.take(2 * self.binary.net.size * sizeof(bint))
+        criterion.parameters.net = &self.binary.net
         with nogil:
             criterion.compile(&self.binary.net)
 
     def score(self, lengths=None, gammas=None):
-        return self.evaluate(lengths, gammas, False)
+        with self.lock:
+            return self.evaluate(lengths, gammas, False)
 
     def gradient(self, lengths=None, gammas=None):
         """The slopes of the score in each length and each gamma, as two arrays.
 
         When one gamma of a reticulation rises, the other falls with it.
         """
-        self.evaluate(lengths, gammas, True)
+        with self.lock:
+            self.evaluate(lengths, gammas, True)
+            return self.slopes()
+
+    def fit(self, lengths, gammas):
+        """Fits from these values, to convergence. Returns the lengths, the gammas and the score."""
+        with self.lock:
+            return self.fitted(lengths, gammas)
+
+    def informative(self):
+        """Per edge, whether its length enters the score."""
+        with self.lock:
+            return [
+                self.parameter(length_key(self.binary.edge_of[index])) != NULL
+                for index in range(self.edge_count)
+            ]
+
+    cdef tuple slopes(self):
         cdef double[:, ::1] slopes = np.zeros((2, self.edge_count))
         cdef Parameter* item
         cdef int index, edge
@@ -60,17 +87,15 @@ cdef class CompiledNetwork:
                 slopes[1, index] = -item.slope if edge & 1 else item.slope
         return slopes.base[0], slopes.base[1]
 
-    def fit(self, lengths, gammas):
-        """Fits from these values, to convergence. Returns the lengths, the gammas and the score."""
+    cdef tuple fitted(self, lengths, gammas):
         cdef Net* net = &self.binary.net
-        cdef bint* pinned = <bint*> self.binary.arena.take(2 * net.size * sizeof(bint))
         cdef int index, edge
         net.score = self.evaluate(lengths, gammas, False)
         self.criterion.parameters.store(net)
         # The edges that resolve a polytomy are not the user's, and stay at length 0.
         for index in range(self.edge_count, self.binary.edge_count):
-            pinned[self.binary.edge_of[index]] = True
-        self.criterion.parameters.pinned = pinned
+            self.pinned[self.binary.edge_of[index]] = True
+        self.criterion.parameters.pinned = self.pinned
         net.score = max(net.score, -1e9)
         with nogil:
             converge(self.criterion, net)
@@ -78,13 +103,6 @@ cdef class CompiledNetwork:
         lengths = [0.0 - log(net.nodes[edge >> 1].apart[edge & 1]) for edge in edges]
         gammas = [gamma_of(net, edge) for edge in edges]
         return lengths, gammas, self.evaluate(lengths, gammas, False)
-
-    def informative(self):
-        """Per edge, whether its length enters the score."""
-        return [
-            self.parameter(length_key(self.binary.edge_of[index])) != NULL
-            for index in range(self.edge_count)
-        ]
 
     cdef Parameter* parameter(self, int key) noexcept:
         cdef int index = self.criterion.parameters.index_of[key]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +24,7 @@ class Edge(NamedTuple):
     gamma: float | None = None
 
 
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Network:
     """An immutable rooted network.
 
@@ -30,12 +32,16 @@ class Network:
     edge touches is dropped. `edges` keeps the order given. `labels` has each node's name, or "".
     """
 
+    labels: tuple[str, ...]
+    edges: tuple[Edge, ...]
+
     def __init__(self, labels: Sequence[str], edges: Iterable[Edge]) -> None:
         given = list(edges)
         order = _parents_first(len(labels), given)
         number = {node: place for place, node in enumerate(order)}
-        self.labels = tuple(labels[node] for node in order)
-        self.edges = tuple(Edge(number[edge[0]], number[edge[1]], *edge[2:]) for edge in given)
+        renumbered = (Edge(number[edge[0]], number[edge[1]], *edge[2:]) for edge in given)
+        object.__setattr__(self, "labels", tuple(labels[node] for node in order))
+        object.__setattr__(self, "edges", tuple(renumbered))
         if "" in self.taxa:
             raise InputError("A leaf has no name.")
         if len(set(self.taxa)) < len(self.taxa):
