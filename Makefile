@@ -1,29 +1,51 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(abspath $(VENV))/bin
+CHECKED := build/checked
+COPIED := benchmarks csrc docs nexus_examples phylonet_py tests README.md pyproject.toml setup.py
+TESTS ?= tests
 
-.PHONY: example test lint build
+.PHONY: example test lint sanitize build
 
 example: build
 	$(BIN)/phylonet-py nexus_examples/one_hybrid.nex
 
-test: build
-	$(BIN)/python -m pytest -q -n 2
+test: build $(VENV)/tools
+	$(BIN)/python -m pytest -q -n 2 $(TESTS)
 
-lint: $(VENV)/installed
+lint: $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
 	$(BIN)/mypy
 
-build: build/compiled
+# Python itself is not instrumented, so the runtimes are preloaded (the C++ one for libraries
+# that throw), and it does not free everything at exit, so that is no sign of a leak.
+sanitize: $(VENV)/tools
+	rm -rf $(addprefix $(CHECKED)/,$(COPIED))
+	mkdir -p $(CHECKED)
+	tar -cf - --exclude='*.so' --exclude=__pycache__ $(COPIED) | tar -xf - -C $(CHECKED)
+	cd $(CHECKED) && PHYLONET_PY_CHECKED=1 $(BIN)/python setup.py -q build_ext --inplace
+	cd $(CHECKED) && PYTHONPATH="$$PWD" PYTHONMALLOC=malloc \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		$(BIN)/python -m pytest -q --capture=sys $(TESTS)
 
-build/compiled: $(VENV)/installed setup.py $(wildcard csrc/*)
+build: $(VENV)/installed
+	@$(MAKE) -s build/compiled
+
+# The editable install compiles the kernels, so only an edit of them needs the tools.
+build/compiled: setup.py $(wildcard csrc/*)
+	$(MAKE) $(VENV)/tools
 	$(BIN)/python setup.py -q build_ext --inplace
 	touch $@
 
-# The editable install compiles the kernels too.
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -e ".[dev]"
+	$(BIN)/pip install -q -e .
 	touch $@ build/compiled
+
+$(VENV)/tools: $(VENV)/installed
+	$(BIN)/pip install -q "pip>=25.1"
+	$(BIN)/pip install -q --group dev
+	touch $@

@@ -31,6 +31,7 @@ setup(
     ext_modules=cythonize(
         extensions,
         include_path=[str(STAGE)],
+        quiet=True,
         compiler_directives={
             "language_level": 3,
             "boundscheck": CHECKED,
@@ -38,6 +39,7 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            "show_performance_hints": not CHECKED,
         },
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -155,7 +155,9 @@ def test_the_report_in_a_browser(awkward_folder, tmp_path):
     page.write_text((awkward_folder / "report.html").read_text() + PROBE)
     # Chromium's sandbox cannot start as root, which is how containers run it.
     options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command = ["chromium", *options, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
+    # The browser hangs on the sanitizer runtime that `make sanitize` preloads.
+    browser = ["env", "-u", "LD_PRELOAD", "chromium"]
+    command = [*browser, *options, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     seen = json.loads(unquote(re.search("<title>(.*?)</title>", shown)[1]))
     assert set(seen["labels"]) & set(seen["cells"]) >= set(AWKWARD.values())
