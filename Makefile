@@ -13,11 +13,13 @@ example: build
 test: build $(VENV)/tools
 	$(BIN)/python -m pytest -q -n 2 $(TESTS)
 
-lint: $(VENV)/tools
+lint: build $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
 	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest phylonet_py._core --mypy-config-file pyproject.toml \
+		--ignore-missing-stub --ignore-disjoint-bases --allowlist tests/stub_allowlist.txt
 
 # Python itself is not instrumented, so the runtimes are preloaded (the C++ one for libraries
 # that throw), and it does not free everything at exit, so that is no sign of a leak.

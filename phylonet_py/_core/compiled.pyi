@@ -1,9 +1,12 @@
+from typing import final
+
 from numpy.typing import ArrayLike
 
 from phylonet_py._core.fitter import SmoothCriterion
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.network import Network
 
+@final
 class CompiledNetwork:
     network: Network
     def __init__(

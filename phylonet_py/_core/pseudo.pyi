@@ -1,7 +1,10 @@
+from typing import final
+
 from phylonet_py._core.control import Control
 from phylonet_py._core.fitter import SmoothCriterion
 from phylonet_py.model.arrays import Floats
 
+@final
 class PseudoLikelihood(SmoothCriterion):
     def __init__(self, counts: Floats, max_length: float, control: Control) -> None: ...
     def probabilities(self) -> Floats: ...

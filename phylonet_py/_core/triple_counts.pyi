@@ -1,7 +1,10 @@
+from typing import final
+
 from phylonet_py._core.control import Control
 from phylonet_py._core.forest import Forest
 from phylonet_py.model.arrays import Floats, Ints
 
+@final
 class TripleWalk:
     def __init__(
         self,
