@@ -41,7 +41,8 @@ def test_detectable(gamma, expected):
     assert detectable(network, sample("", network, 1000, 1).trees) is expected
 
 
-def test_peak_memory_is_that_of_the_command():
+def test_peak_memory_is_that_of_the_command(monkeypatch):
+    monkeypatch.delenv("LD_PRELOAD", raising=False)  # a sanitizer would add its own memory
     idle, busy = (measure([sys.executable, "-c", f"b'x' * {size}"]) for size in (1, 100 << 20))
     assert idle.megabytes < 30 and 100 < busy.megabytes < 130
 

@@ -36,14 +36,25 @@ class Setting(NamedTuple):
     sites: int = 0  # 0 for true gene trees
 
 
+class Trial(NamedTuple):
+    outcome: str
+    cpu: float
+    score: float
+
+
+# By number of loci, in the order of the sets.
+Trials = dict[int, list[Trial]]
+
+
 def on_true_trees(study: Study) -> Iterator[str]:
-    settings = [Setting("default search"), Setting("the paper's search", "paper")]
-    yield from _report(study, "accuracy", settings)
+    trials = _all_trials(study, [Setting("default search"), Setting("the paper's search", "paper")])
+    yield from _report(study, "accuracy", trials)
+    yield _head_to_head(*trials.values())
 
 
 def on_estimated_trees(study: Study) -> Iterator[str]:
     settings = [Setting(f"{sites} sites", sites=sites) for sites in (250, 500, 1000)]
-    yield from _report(study, "accuracy-estimated", settings)
+    yield from _report(study, "accuracy-estimated", _all_trials(study, settings))
 
 
 def outcome(found: ScoredNetwork, model: Network, trees: GeneTrees) -> str:
@@ -57,19 +68,27 @@ def outcome(found: ScoredNetwork, model: Network, trees: GeneTrees) -> str:
     return OUTCOMES[2] if found.score > truth.score - SCORE_SLACK else OUTCOMES[3]
 
 
-def _report(study: Study, figure: str, settings: list[Setting]) -> Iterator[str]:
-    model = model_network(study)
-    trials = {
-        setting: _trials(study, model, setting, 60 * study.minutes / len(settings))
-        for setting in settings
-    }
+def _head_to_head(default: Trials, paper: Trials) -> str:
+    leads = [
+        ours.score - theirs.score
+        for loci in paper
+        for ours, theirs in zip(default.get(loci, []), paper[loci], strict=False)
+    ]
+    higher, lower = (sum(sign * lead > SCORE_SLACK for lead in leads) for sign in (1, -1))
+    return (
+        f"On the {len(leads)} sets that both searched, the default search scores higher on "
+        f"{higher}, within {SCORE_SLACK} on {len(leads) - higher - lower}, and lower on {lower}."
+    )
+
+
+def _report(study: Study, figure: str, trials: dict[Setting, Trials]) -> Iterator[str]:
     rows = []
     with study.chart(figure) as axes:
         for (setting, by_loci), marker in zip(trials.items(), "os^", strict=False):
             recovered = []
             for loci, done in by_loci.items():
-                counts = Counter(name for name, _ in done)
-                cpu = tables.seconds(sum(seconds for _, seconds in done) / len(done))
+                counts = Counter(trial.outcome for trial in done)
+                cpu = tables.seconds(sum(trial.cpu for trial in done) / len(done))
                 rows.append([setting.name, loci, len(done), *(counts[o] for o in OUTCOMES), cpu])
                 recovered.append(100 * (counts[OUTCOMES[0]] + counts[OUTCOMES[1]]) / len(done))
             axes.plot(list(by_loci), recovered, marker=marker, fillstyle="none", label=setting.name)
@@ -80,25 +99,26 @@ def _report(study: Study, figure: str, settings: list[Setting]) -> Iterator[str]
     yield link(figure, "Sets on which the true network or an equivalent one is returned")
 
 
-def _trials(
-    study: Study, model: Network, setting: Setting, seconds: float
-) -> dict[int, list[tuple[str, float]]]:
+def _all_trials(study: Study, settings: list[Setting]) -> dict[Setting, Trials]:
+    model, seconds = model_network(study), 60 * study.minutes / len(settings)
+    return {setting: _trials(study, model, setting, seconds) for setting in settings}
+
+
+def _trials(study: Study, model: Network, setting: Setting, seconds: float) -> Trials:
     """Every stored trial, and as many new ones as fit in the time, spread over the sizes."""
     deadline = _cpu_seconds() + seconds
-    done: dict[int, list[tuple[str, float]]] = {}
+    done: Trials = {}
     for number in range(study.sets):
         for loci in LOCI:
             seed = study.seed * 10**6 + number * 10**3
             key = f"{model.to_newick()} {setting} {loci} {seed}"
             if study.searches.get(key) or _cpu_seconds() < deadline:
                 trial = partial(_trial, study, model, setting, loci, seed)
-                done.setdefault(loci, []).append(study.searches.remembered(key, trial))
+                done.setdefault(loci, []).append(Trial(*study.searches.remembered(key, trial)))
     return done
 
 
-def _trial(
-    study: Study, model: Network, setting: Setting, loci: int, seed: int
-) -> tuple[str, float]:
+def _trial(study: Study, model: Network, setting: Setting, loci: int, seed: int) -> Trial:
     if setting.sites:
         trees = _estimated(study, model, loci, setting.sites, seed)
     else:
@@ -107,7 +127,7 @@ def _trial(
     if setting.search == "paper":
         search = partial(search, search="paper", runs=_PAPER_RUNS)
     cpu, result = timed(search)
-    return outcome(result.best, model, trees), cpu
+    return Trial(outcome(result.best, model, trees), cpu, result.best.score)
 
 
 def _estimated(study: Study, model: Network, loci: int, sites: int, seed: int) -> GeneTrees:
