@@ -13,10 +13,11 @@ example: build
 test: build $(VENV)/tools
 	$(BIN)/python -m pytest -q -n 2 $(TESTS)
 
+# cython-lint looks for pycodestyle on the PATH.
 lint: build $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest phylonet_py._core --mypy-config-file pyproject.toml \
 		--ignore-missing-stub --ignore-disjoint-bases --allowlist tests/stub_allowlist.txt
