@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 CHECKED := build/checked
-COPIED := benchmarks csrc docs nexus_examples phylonet_py tests README.md pyproject.toml setup.py
+COPIED := benchmarks csrc docs nexus_examples phylonet_py tests $(wildcard *.md) pyproject.toml setup.py
 TESTS ?= tests
 
 .PHONY: example test lint sanitize build
