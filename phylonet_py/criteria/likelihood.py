@@ -20,7 +20,8 @@ class LikelihoodScorer(SmoothScorer):
     and a locus of several trees for their weighted mean.
     """
 
-    effort = Effort(radius=1, shortlist=12, beam=2, proposals=40, escapes=1)
+    # The triples that rank new edges can disagree with this criterion, so more edges are tried.
+    effort = Effort(shortlist=40, beam=4, proposals=40, escapes=1)
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
