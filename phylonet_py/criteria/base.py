@@ -22,7 +22,6 @@ class ScoredNetwork(NamedTuple):
 class Effort(NamedTuple):
     """How widely the search looks, which depends on what a fit costs under the criterion."""
 
-    radius: int = 2  # of a stage's last climb, in nodes crossed
     shortlist: int = 24  # new reticulation edges that are fitted
     beam: int = 2  # how many of those are climbed from
     proposals: int = 80  # in one cooling

@@ -20,7 +20,7 @@ class LikelihoodScorer(SmoothScorer):
     and a locus of several trees for their weighted mean.
     """
 
-    # The triples that rank new edges can disagree with this criterion, so more edges are tried.
+    # On rough data a wide beam finds the best network more often than longer escapes do.
     effort = Effort(shortlist=40, beam=4, proposals=40, escapes=1)
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:

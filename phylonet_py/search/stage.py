@@ -14,6 +14,8 @@ from phylonet_py.search.settings import SearchSettings
 _CONFIDENCE_FROM_LOWER_PEAK = 0.25
 # How many times the usual beam and escapes a stage gets where the landscape proves rough.
 _ROUGH = 2.5
+# The reach of a stage's last climb, in nodes crossed.
+_LAST_RADIUS = 2
 
 
 def best_of(points: list[Point]) -> Point:
@@ -51,7 +53,7 @@ class Stage:
         point = self._polish(best_of(found + (self._grow(start) if self._may_add else [])))
         if escape:
             point = self._escape(point, max(point.score - start.score, 1.0))
-        point = climb(self._searcher, point, self._effort.radius, everywhere=True)
+        point = climb(self._searcher, point, _LAST_RADIUS, everywhere=True)
         return self._polish(point)
 
     def _climb(self, point: Point) -> Point:
