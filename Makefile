@@ -17,7 +17,7 @@ test: build $(VENV)/tools
 lint: build $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(BIN):$$PATH" $(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint csrc/*/*.pyx csrc/*/*.pxd
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest phylonet_py._core --mypy-config-file pyproject.toml \
 		--ignore-missing-stub --ignore-disjoint-bases --allowlist tests/stub_allowlist.txt
@@ -38,7 +38,7 @@ build: $(VENV)/installed
 	@$(MAKE) -s build/compiled
 
 # The editable install compiles the kernels, so only an edit of them needs the tools.
-build/compiled: setup.py $(wildcard csrc/*)
+build/compiled: setup.py $(wildcard csrc/*/*)
 	$(MAKE) $(VENV)/tools
 	$(BIN)/python setup.py -q build_ext --inplace
 	touch $@

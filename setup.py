@@ -1,4 +1,4 @@
-"""Builds each csrc/NAME.pyx into phylonet_py._core.NAME."""
+"""Builds each csrc/JOB/NAME.pyx into phylonet_py._core.JOB.NAME."""
 
 import os
 import shutil
@@ -13,24 +13,33 @@ CHECKED_FLAGS = ["-O1", "-g", "-fno-wrapv", *SANITIZERS]
 # Without trapping math the compiler may vectorise comparisons; results do not change.
 RELEASE_FLAGS = ["-O3", "-g0", "-fno-trapping-math"]
 
-# Cython finds a cimported module by its package path, so the flat sources are staged under it.
+# Cython finds a cimported module by its package path, so the sources are staged under it.
 STAGE = Path("build", "cython")
-shutil.copytree("csrc", STAGE / "phylonet_py" / "_core", dirs_exist_ok=True)
+CORE = STAGE / "phylonet_py" / "_core"
+shutil.copytree("csrc", CORE, dirs_exist_ok=True)
+# Cython's memoryview code, which would otherwise be compiled into every module.
+SHARED = "phylonet_py._core.shared"
 
-extensions = [
-    Extension(
-        f"phylonet_py._core.{source.stem}",
-        [str(STAGE / "phylonet_py" / "_core" / source.name)],
+
+def extension(name: str, source: Path) -> Extension:
+    return Extension(
+        name,
+        [str(source)],
         extra_compile_args=["-Wno-attributes", *(CHECKED_FLAGS if CHECKED else RELEASE_FLAGS)],
         extra_link_args=SANITIZERS if CHECKED else [],
     )
-    for source in sorted(Path("csrc").glob("*.pyx"))
+
+
+extensions = [extension(SHARED, CORE / "shared.c")] + [
+    extension(f"phylonet_py._core.{file.parent.name}.{file.stem}", CORE / file.relative_to("csrc"))
+    for file in sorted(Path("csrc").glob("*/*.pyx"))
 ]
 
 setup(
     ext_modules=cythonize(
         extensions,
         include_path=[str(STAGE)],
+        shared_utility_qualified_name=SHARED,
         quiet=True,
         compiler_directives={
             "language_level": 3,
@@ -39,6 +48,9 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            "binding": False,
+            "embedsignature": True,
+            "embedsignature.format": "clinic",
             "show_performance_hints": not CHECKED,
         },
     ),

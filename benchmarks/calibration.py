@@ -12,7 +12,7 @@ from itertools import count, islice
 
 import phylonet_py as pn
 from benchmarks.simulation import detectable, random_network
-from phylonet_py.analysis.clades import reticulations_of
+from phylonet_py.networks.clades import reticulations_of
 
 LOCI = 1000
 LARGEST_K = 4

@@ -85,7 +85,7 @@ def detectable(network: Network, trees: TreesLike) -> bool:
 
 
 def _without(network: Network, removed: Edge) -> Network:
-    return tidied(network.labels, [e for e in network.edges if e is not removed], network.taxa)
+    return tidied(network, [e for e in network.edges if e is not removed], network.taxa)
 
 
 def _random_tree(taxa: int, rng: random.Random) -> tuple[list[float], list[Edge]]:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from phylonet_py.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from phylonet_py.api import *  # noqa: F403

@@ -1,51 +1,54 @@
 """Everything that `import phylonet_py` offers."""
 
-from phylonet_py._core.compiled import CompiledNetwork
-from phylonet_py.analysis.bootstrapping import Support, bootstrap, support
-from phylonet_py.analysis.cross_validation import CrossValidation, cross_validate
-from phylonet_py.analysis.displayed import Tripartition, clusters, displayed_trees, tripartitions
-from phylonet_py.analysis.distances import (
-    Distance,
-    TreeDifference,
-    network_distance,
-    symmetric_difference,
-)
+from phylonet_py._core.fitting.compiled import CompiledNetwork
 from phylonet_py.analysis.identifiable import (
     Parameter,
     equivalent_networks,
     full_likelihoods,
     identifiability,
 )
-from phylonet_py.analysis.loci import Loci, read_loci
 from phylonet_py.analysis.misfit import Fit, triple_fit
 from phylonet_py.analysis.rescoring import Rescored
-from phylonet_py.analysis.simulation import simulate_gene_trees
 from phylonet_py.analysis.workflow import Analysis, AnalysisInterrupted, Level, analyze
 from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
+from phylonet_py.conveniences import add_conveniences
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
+from phylonet_py.data.extra_lineages import TreeLineages, count_extra_lineages
+from phylonet_py.data.mdc_tree import infer_mdc_tree, infer_mdc_trees
+from phylonet_py.data.outgroup import root_on_outgroup
+from phylonet_py.data.pruning import collapse, keep_taxa
+from phylonet_py.data.reconciling import refine_polytomies, root_on_species_tree
+from phylonet_py.drawing.exports import export
+from phylonet_py.drawing.network_figure import draw
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
+from phylonet_py.execution.tasks import Execution
 from phylonet_py.formats.phylonet_output import SavedNetwork, read_phylonet_output
 from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import read_gene_trees, read_networks
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Edge, Network
-from phylonet_py.prepare.extra_lineages import TreeLineages, count_extra_lineages
-from phylonet_py.prepare.mdc_tree import infer_mdc_tree, infer_mdc_trees
-from phylonet_py.prepare.outgroup import root_on_outgroup
-from phylonet_py.prepare.pruning import collapse, keep_taxa
-from phylonet_py.prepare.reconciling import refine_polytomies, root_on_species_tree
-from phylonet_py.report.drawing import draw
-from phylonet_py.report.exports import export
+from phylonet_py.networks.displayed import Tripartition, clusters, displayed_trees, tripartitions
+from phylonet_py.networks.distances import (
+    Distance,
+    TreeDifference,
+    network_distance,
+    symmetric_difference,
+)
+from phylonet_py.networks.simulation import simulate_gene_trees
 from phylonet_py.report.folder import write_results
+from phylonet_py.resampling.bootstrapping import Support, bootstrap, support
+from phylonet_py.resampling.cross_validation import CrossValidation, cross_validate
+from phylonet_py.resampling.loci import Loci, read_loci
 from phylonet_py.search.infer import infer
 from phylonet_py.search.results import Interrupted, SearchResult
 from phylonet_py.search.settings import SearchSettings
-from phylonet_py.search.tasks import Execution
+
+add_conveniences()
 
 __all__ = [
     "Analysis",

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import phylonet_py as pn
-from phylonet_py.analysis import resampling
-from phylonet_py.analysis.clades import reticulations_of
-from phylonet_py.analysis.cross_validation import smallest_unbeaten
+from phylonet_py.networks.clades import reticulations_of
+from phylonet_py.resampling import resamples as resampling
+from phylonet_py.resampling.cross_validation import smallest_unbeaten
 from tests.generators import random_network
 
 net = pn.Network.from_newick

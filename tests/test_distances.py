@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from phylonet_py import InputError, LimitError, Network, network_distance, symmetric_difference
-from phylonet_py._core.pairing import cheapest_assignment
-from phylonet_py.analysis.distances import METHODS
-from phylonet_py.analysis.tree_sets import lightest_cover
+from phylonet_py._core.network.pairing import cheapest_assignment
+from phylonet_py.networks.distances import METHODS
+from phylonet_py.networks.tree_sets import lightest_cover
 from tests.generators import random_network, random_tree, taxon_names
 from tests.recorded import assert_same_output, cases
 

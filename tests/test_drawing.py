@@ -9,7 +9,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from phylonet_py import InputError, Network, draw, export
-from phylonet_py.report.layout import crossings, lay_out
+from phylonet_py.drawing.layout import crossings, lay_out
 from tests.generators import random_network
 
 NETWORK = "(((C:1.0,(B:1.0)#H1:1.0::0.3):0.4,(#H1:1.0::0.7,A:1.0):0.5):0.7:98,D:1.0);"

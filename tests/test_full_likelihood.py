@@ -119,7 +119,7 @@ def test_a_huge_polytomy_is_refused_but_a_star_is_not():
 
 
 def test_po_keeps_the_search_results_when_memory_would_run_out(run_nexus, monkeypatch):
-    monkeypatch.setattr("phylonet_py._core.product_tape.available_memory", lambda: 0)
+    monkeypatch.setattr("phylonet_py._core.likelihood.product_tape.available_memory", lambda: 0)
     rng = Random(1)
     trees = [random_tree(rng, taxon_names(36)) for _ in range(3)]
     status, out, err = run_nexus("InferNetwork_MPL (all) 0 -x 1 -n 1 -po;", trees)

@@ -13,8 +13,8 @@ import pytest
 
 import phylonet_py as pn
 from phylonet_py.analysis.checkpoint import Checkpoint
-from phylonet_py.analysis.resampling import Resample
 from phylonet_py.cli.main import main
+from phylonet_py.resampling.resamples import Resample
 from tests.generators import random_network
 
 JOB = ["-k", "1", "--runs", "3", "--bootstrap", "40", "--no-report"]

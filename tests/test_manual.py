@@ -21,7 +21,7 @@ from pathlib import Path
 import pytest
 
 import phylonet_py as pn
-from phylonet_py.cli.main import SUBCOMMANDS
+from phylonet_py.cli.options import SUBCOMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from phylonet_py import InputError, LimitError, Network, read_gene_trees, read_networks
-from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.numbers import java_double
 from tests.generators import random_network, random_tree, taxon_names
 from tests.recorded import assert_same_network
 

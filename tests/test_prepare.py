@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from phylonet_py import InputError, Network, collapse, keep_taxa, read_gene_trees, root_on_outgroup
+from phylonet_py.data.outgroup import looks_unrooted
 from phylonet_py.model.editing import resolved, restricted
-from phylonet_py.prepare.outgroup import looks_unrooted
 from tests.generators import random_network, random_tree, taxon_names
 
 parse = Network.from_newick

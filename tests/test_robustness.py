@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import phylonet_py as pp
-from phylonet_py._core.control import Control
+from phylonet_py._core.support.control import Control
 from tests.generators import random_tree, taxon_names
 
 TREE = pp.Network.from_newick("(((A:1,B:1):1,C:2):1,D:3);")

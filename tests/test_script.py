@@ -2,7 +2,8 @@
 
 import pytest
 
-from phylonet_py.commands.script import Script, ScriptOptions
+from phylonet_py.commands.script import Script
+from phylonet_py.commands.script_options import ScriptOptions
 
 TREES = ["(((A,B),C),D);", "(((A,C),B),D);", "((A,B),(C,D));", "(((A,B),C),D);", "((A,D),(B,C));"]
 SPECIES = "(((A,B),C),D);"

@@ -21,10 +21,10 @@ from phylonet_py import (
     score,
     simulate_gene_trees,
 )
-from phylonet_py._core.annealing import shake
-from phylonet_py._core.control import Control
-from phylonet_py.search.inference import Search
+from phylonet_py._core.search.annealing import shake
+from phylonet_py._core.support.control import Control
 from phylonet_py.search.named_hybrids import below_hybrids
+from phylonet_py.search.search import Search
 from tests.generators import random_network, random_tree, taxon_names
 
 TWO_HYBRIDS = Network.from_newick(

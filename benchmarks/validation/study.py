@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.store import Store
 from phylonet_py import Network, draw
-from phylonet_py.report.figures import house_style, render
+from phylonet_py.drawing.figures import house_style, render
 
 
 @dataclass(frozen=True)

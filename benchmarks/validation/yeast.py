@@ -14,7 +14,7 @@ from phylonet_py import (
     read_networks,
     root_on_species_tree,
 )
-from phylonet_py.analysis.clades import Reticulation, reticulations_of
+from phylonet_py.networks.clades import Reticulation, reticulations_of
 
 TREES = "yeast_full_only.tre.gz"
 SPECIES_TREE = "yeast_reference_rooted.tre"

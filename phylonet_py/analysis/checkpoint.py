@@ -11,13 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from phylonet_py._core.control import Control
+from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.errors import InputError, name_list, notes
+from phylonet_py.execution.tasks import Execution, Result
 from phylonet_py.formats.files import PathLike, write_atomically
 from phylonet_py.model.network import Network
 from phylonet_py.search.results import RunResult
-from phylonet_py.search.tasks import Execution, Result
 
 _FORMAT = {"format": "phylonet-py-checkpoint", "format_version": 1}
 _START_AGAIN = "Start again with --force, or choose another --out."

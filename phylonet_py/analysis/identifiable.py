@@ -7,19 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from phylonet_py._core.compiled import CompiledNetwork
-from phylonet_py._core.control import Control
-from phylonet_py._core.pseudo import PseudoLikelihood
-from phylonet_py.analysis.clades import minor_edge
-from phylonet_py.analysis.loci import Loci
+from phylonet_py._core.fitting.compiled import CompiledNetwork
+from phylonet_py._core.support.control import Control
+from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.choice import make_scorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled
+from phylonet_py.execution.tasks import Execution
 from phylonet_py.model.arrays import Bools, Floats
 from phylonet_py.model.network import Edge, Network
-from phylonet_py.search.inference import Search
+from phylonet_py.networks.clades import minor_edge
+from phylonet_py.resampling.loci import Loci
+from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings
-from phylonet_py.search.tasks import Execution
 
 # A direction is flat if a unit step along it moves the probabilities by less than this.
 _FLAT = 1e-8

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phylonet_py.analysis.loci import Loci
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.network import Network
+from phylonet_py.resampling.loci import Loci
 
 _GRID = 200
 

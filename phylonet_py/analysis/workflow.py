@@ -4,28 +4,28 @@ from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from phylonet_py import __version__
-from phylonet_py.analysis import bootstrapping
-from phylonet_py.analysis.bootstrapping import Support
 from phylonet_py.analysis.checkpoint import Checkpoint, RecordedExecution
-from phylonet_py.analysis.clades import Reticulation, reticulations_of
-from phylonet_py.analysis.cross_validation import CrossValidation, check_folds, cross_validate
 from phylonet_py.analysis.identifiable import (
     Parameter,
     equivalent_networks,
     full_likelihoods,
     identifiability,
 )
-from phylonet_py.analysis.loci import Loci, read_loci
 from phylonet_py.analysis.misfit import Fit, triple_fit
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.errors import Cancelled, InputError, LimitError, notes
+from phylonet_py.execution.tasks import Execution, Progress
 from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.network import Network
-from phylonet_py.search.inference import Search
+from phylonet_py.networks.clades import Reticulation, reticulations_of
+from phylonet_py.resampling import bootstrapping
+from phylonet_py.resampling.bootstrapping import Support
+from phylonet_py.resampling.cross_validation import CrossValidation, check_folds, cross_validate
+from phylonet_py.resampling.loci import Loci, read_loci
+from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings, fresh_seed
-from phylonet_py.search.tasks import Execution, Progress
+from phylonet_py.version import __version__
 
 _DEFAULT_FOLDS = 5
 

@@ -30,7 +30,8 @@ def run(arguments: list[str]) -> int:
 
     from phylonet_py.commands.crosschecking import check_commands
     from phylonet_py.commands.runner import prepare_all
-    from phylonet_py.commands.script import Script, ScriptOptions
+    from phylonet_py.commands.script import Script
+    from phylonet_py.commands.script_options import ScriptOptions
     from phylonet_py.commands.session import Session
     from phylonet_py.formats.phylonet_output import read_phylonet_output
 
@@ -144,9 +145,9 @@ def _row(found: "Rescored") -> str:
 
 
 def _comparison(theirs: "SavedNetwork", ours: "SavedNetwork", criterion: str) -> list[str]:
-    from phylonet_py.analysis.distances import network_distance
     from phylonet_py.analysis.rescoring import same_score
     from phylonet_py.model.editing import restricted
+    from phylonet_py.networks.distances import network_distance
 
     lines = [
         f"Best of PhyloNet:    {theirs.score}  {theirs.network.to_newick()}",

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 def run(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
 
+    from phylonet_py.drawing.exports import export
+    from phylonet_py.drawing.figures import render
+    from phylonet_py.drawing.network_figure import draw, picture_format
     from phylonet_py.formats.files import write_atomically
-    from phylonet_py.report.drawing import draw, picture_format
-    from phylonet_py.report.exports import export
-    from phylonet_py.report.figures import render
 
     network = _chosen_network(options.file, options.number)
     if options.out and os.path.exists(options.out) and os.path.samefile(options.out, options.file):

@@ -1,18 +1,15 @@
 """phylonet-py infer: from gene trees to a folder of supported, drawn networks."""
 
 import argparse
-import logging
 import sys
 import time
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phylonet_py.cli.options import add_gene_tree_options, add_search_options, names, non_negative
 from phylonet_py.cli.progress import progress_display
-from phylonet_py.errors import InputError, PhyloNetError, notes
+from phylonet_py.errors import InputError, notes
 
 if TYPE_CHECKING:
     from phylonet_py.analysis.workflow import Analysis
@@ -51,13 +48,14 @@ def run(arguments: list[str]) -> int:
 
 
 def _analysis(options: argparse.Namespace, checkpoint: Path) -> "Analysis":
-    from phylonet_py.analysis.loci import read_loci
     from phylonet_py.analysis.workflow import AnalysisInterrupted, analyze
+    from phylonet_py.execution.cluster import dask_executor
+    from phylonet_py.resampling.loci import read_loci
 
     began = time.monotonic()
     given = vars(options)
     loci = read_loci(map(Path, options.files), **{name: given[name] for name in _READING.split()})
-    cluster = _cluster(options.scheduler) if options.scheduler else nullcontext()
+    cluster = dask_executor(options.scheduler) if options.scheduler else nullcontext()
     with cluster as executor, progress_display() as display:
         limit = options.time_limit
         try:
@@ -72,35 +70,6 @@ def _analysis(options: argparse.Namespace, checkpoint: Path) -> "Analysis":
             )
         except AnalysisInterrupted as interrupt:
             return interrupt.analysis
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError('--scheduler needs Dask: pip install ".[cluster]"') from None
-    # Dask logs a traceback for each failure that is reported below in one line.
-    for name in ("distributed", "distributed.client"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)
-    try:
-        client = Client(address, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at '{address}': {error}") from None
-    with client:
-        if not client.nthreads():
-            notes.info("the scheduler has no workers yet; waiting for one")
-        try:
-            yield client.get_executor(pure=False)
-        except (CancelledError, KilledWorker) as error:
-            raise PhyloNetError(
-                f"The cluster gave up a task ({type(error).__name__}); --resume goes on from here."
-            ) from None
-        except (RuntimeError, ImportError) as error:
-            raise PhyloNetError(
-                "The cluster could not load a task. The scheduler and the workers need this same "
-                f"installation of phylonet-py. Dask says: {' '.join(str(error).split())}"
-            ) from None
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import FrameType
 
+from phylonet_py.cli.options import SUBCOMMANDS
 from phylonet_py.errors import Cancelled, PhyloNetError, notes
-
-# Each is a module of this package with `run(arguments) -> int`. Anything else is a NEXUS file.
-SUBCOMMANDS: tuple[str, ...] = ("infer", "draw", "crosscheck")
 
 FAILED = 1
 UNFINISHED = 3

@@ -5,7 +5,10 @@ import math
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from phylonet_py.prepare.rooting import Rooting
+    from phylonet_py.data.rooting import Rooting
+
+# Each is a module of this package with `run(arguments) -> int`. Anything else is a NEXUS file.
+SUBCOMMANDS: tuple[str, ...] = ("infer", "draw", "crosscheck")
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -66,8 +69,8 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
 
 
 def rooting_from(options: argparse.Namespace) -> "Rooting":
+    from phylonet_py.data.rooting import Rooting
     from phylonet_py.formats.tree_files import read_networks
-    from phylonet_py.prepare.rooting import Rooting
 
     species_tree = read_networks(options.root_on)[0] if options.root_on else None
     return Rooting(options.outgroup, species_tree, options.as_rooted)

@@ -3,15 +3,15 @@
 import argparse
 import sys
 
-from phylonet_py import __version__
-from phylonet_py.cli.main import SUBCOMMANDS
 from phylonet_py.cli.options import (
+    SUBCOMMANDS,
     add_gene_tree_options,
     add_search_options,
     non_negative,
     rooting_from,
 )
 from phylonet_py.cli.progress import ProgressDisplay, progress_display
+from phylonet_py.version import __version__
 
 
 class _LineWriter:
@@ -53,7 +53,8 @@ def run(arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
 
     from phylonet_py.commands.runner import run_script
-    from phylonet_py.commands.script import Script, ScriptOptions
+    from phylonet_py.commands.script import Script
+    from phylonet_py.commands.script_options import ScriptOptions
     from phylonet_py.commands.session import Session
 
     with progress_display() as display:

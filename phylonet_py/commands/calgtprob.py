@@ -1,8 +1,8 @@
 """CalGTProb: the score of one network, as given or fitted."""
 
-from phylonet_py._core.control import Control
+from phylonet_py._core.support.control import Control
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.inference import FITTING_SWITCHES, LOG_PROBABILITY, execution_for
+from phylonet_py.commands.network_search import FITTING_SWITCHES, LOG_PROBABILITY, execution_for
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import (
     FLAG,
@@ -16,7 +16,7 @@ from phylonet_py.commands.switches import (
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.choice import make_scorer
 from phylonet_py.criteria.smooth import SmoothScorer
-from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.numbers import java_double
 from phylonet_py.model.taxon_map import require_species
 from phylonet_py.search.settings import PHYLONET_MAX_LENGTH
 

@@ -10,15 +10,15 @@ import numpy as np
 from phylonet_py.commands.script import Script
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import Switch
+from phylonet_py.data.outgroup import HOW_TO_ROOT, looks_unrooted
+from phylonet_py.data.pruning import collapse
 from phylonet_py.errors import InputError, did_you_mean, notes
 from phylonet_py.formats.files import can_write
-from phylonet_py.formats.statements import Parameter, Statement
+from phylonet_py.formats.statements import Argument, Statement
 from phylonet_py.formats.tree_files import note_two_supports
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap, note_lookalikes
-from phylonet_py.prepare.outgroup import HOW_TO_ROOT, looks_unrooted
-from phylonet_py.prepare.pruning import collapse
 
 # Does the work and gives the lines of the result.
 Job = Callable[[Session], list[str]]
@@ -84,7 +84,7 @@ class Call:
         ]
         return " ".join([self.statement.name, *words])
 
-    def names(self, parameter: Parameter) -> list[str]:
+    def names(self, parameter: Argument) -> list[str]:
         """The expanded items of a list or set."""
         if parameter.kind not in ("list", "set"):
             raise InputError(
@@ -92,12 +92,12 @@ class Call:
             )
         return self.script.expand(parameter.items, self.statement.trees_above)
 
-    def network(self, parameter: Parameter) -> Network:
+    def network(self, parameter: Argument) -> Network:
         if parameter.kind not in ("identifier", "quoted string"):
             raise InputError(f"Expected identifier, found {parameter.kind}.", parameter.position)
         return self.script.network(parameter.text, parameter.position)
 
-    def output_path(self, parameter: Parameter) -> str:
+    def output_path(self, parameter: Argument) -> str:
         """The name of a file that can be written."""
         if not can_write(parameter.text):
             name = parameter.text or parameter.typed
@@ -110,7 +110,7 @@ class Call:
 
     def gene_trees(
         self,
-        parameter: Parameter,
+        parameter: Argument,
         *,
         loci: bool = False,
         rooted: bool = True,
@@ -147,7 +147,7 @@ class Call:
             note_two_supports(self.script.options.support_value)
         return collapse(trees, self.values["b"], keep_support=False)
 
-    def _listed_trees(self, parameter: Parameter, loci: bool) -> GeneTrees:
+    def _listed_trees(self, parameter: Argument, loci: bool) -> GeneTrees:
         script = self.script
         if parameter.kind != "set list":
             groups = [self.names(parameter)]
@@ -164,7 +164,7 @@ class Call:
             raise InputError("A locus of the set list has no trees.", parameter.position)
         return trees.with_loci(np.repeat(np.arange(len(groups)), list(map(len, groups))))
 
-    def _read_switch(self, name: str, rest: list[Parameter], table: Mapping[str, Switch]) -> None:
+    def _read_switch(self, name: str, rest: list[Argument], table: Mapping[str, Switch]) -> None:
         if name not in table:
             raise InputError(f"Unknown switch -{name}{_nearest_switch(name, table)}")
         switch = table[name]
@@ -187,7 +187,7 @@ class Call:
             raise InputError(complaint) from None
 
     def _read_stray(
-        self, parameter: Parameter, previous: str, last: bool, table: Mapping[str, Switch]
+        self, parameter: Argument, previous: str, last: bool, table: Mapping[str, Switch]
     ) -> None:
         word = parameter.text
         if parameter.kind not in ("identifier", "quoted string"):
@@ -206,7 +206,7 @@ class Call:
                 notes.warning("'%s' is taken as the name of the result file%s", word, hint)
 
 
-def _switch_name(parameter: Parameter) -> str:
+def _switch_name(parameter: Argument) -> str:
     match = _SWITCH.fullmatch(parameter.text) if parameter.kind == "identifier" else None
     return match[1].lower() if match else ""
 

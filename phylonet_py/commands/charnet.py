@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from phylonet_py.analysis.displayed import (
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import method_switch
+from phylonet_py.model.newick_writing import quote
+from phylonet_py.networks.displayed import (
     clusters,
     displayed_trees,
     require_few_trees,
     tripartitions,
 )
-from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.session import Session
-from phylonet_py.commands.switches import method_switch
-from phylonet_py.formats.newick_writing import quote
 
 
 def prepare(call: Call) -> Job:

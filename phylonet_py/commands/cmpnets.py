@@ -1,15 +1,15 @@
 """Cmpnets NET1 NET2 -m METHOD: the distance between two networks."""
 
-from phylonet_py.analysis.distances import (
+from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import method_switch
+from phylonet_py.model.numbers import java_double
+from phylonet_py.networks.distances import (
     METHODS,
     check_comparison,
     network_distance,
     require_same_taxa,
 )
-from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.session import Session
-from phylonet_py.commands.switches import method_switch
-from phylonet_py.formats.numbers import java_double
 
 _TITLES = {
     "cluster": "The cluster-based distance",

@@ -4,7 +4,7 @@ from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.lineages import species_trees, total_line
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES
-from phylonet_py.prepare.extra_lineages import count_extra_lineages
+from phylonet_py.data.extra_lineages import count_extra_lineages
 
 
 def prepare(call: Call) -> Job:

@@ -3,7 +3,7 @@
 import time
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.inference import (
+from phylonet_py.commands.network_search import (
     FITTING_SWITCHES,
     SEARCH_SWITCHES,
     minutes,

@@ -1,13 +1,13 @@
 """InferNetwork_MP: the search for the fewest extra lineages."""
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.inference import (
+from phylonet_py.commands.lineages import EXTRA_LINEAGES
+from phylonet_py.commands.network_search import (
     SEARCH_SWITCHES,
     prepare_search,
     result_lines,
     run_search,
 )
-from phylonet_py.commands.lineages import EXTRA_LINEAGES
 from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 

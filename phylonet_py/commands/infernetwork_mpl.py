@@ -1,7 +1,7 @@
 """InferNetwork_MPL: the search under the pseudo-likelihood."""
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.inference import (
+from phylonet_py.commands.network_search import (
     FITTING_SWITCHES,
     SEARCH_SWITCHES,
     prepare_search,
@@ -11,7 +11,7 @@ from phylonet_py.commands.inference import (
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.choice import make_scorer
-from phylonet_py.prepare.outgroup import refuse_marked_unrooted
+from phylonet_py.data.outgroup import refuse_marked_unrooted
 
 
 def prepare(call: Call) -> Job:

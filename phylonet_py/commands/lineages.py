@@ -6,12 +6,12 @@ from collections.abc import Callable
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES, Switch, number
+from phylonet_py.data.extra_lineages import sampling_on_tree
+from phylonet_py.data.mdc_tree import MdcProblem, infer_mdc_trees
 from phylonet_py.errors import InputError
-from phylonet_py.formats.numbers import java_double
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Network
-from phylonet_py.prepare.extra_lineages import sampling_on_tree
-from phylonet_py.prepare.mdc_tree import MdcProblem, infer_mdc_trees
+from phylonet_py.model.numbers import java_double
 
 EXTRA_LINEAGES = "Total number of extra lineages"
 

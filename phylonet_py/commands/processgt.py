@@ -8,8 +8,8 @@ from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.lineages import species_trees
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES
+from phylonet_py.data.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.model.gene_trees import GeneTrees
-from phylonet_py.prepare.reconciling import refine_polytomies, root_on_species_tree
 
 
 def prepare(call: Call) -> Job:

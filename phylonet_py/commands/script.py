@@ -3,30 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from phylonet_py._core.scanner import Scanner
+from phylonet_py._core.trees.scanner import Scanner
+from phylonet_py.commands.script_options import ScriptOptions
 from phylonet_py.errors import InputError, Position, did_you_mean
 from phylonet_py.formats.files import PathLike, open_text
 from phylonet_py.formats.nexus import NexusReader
 from phylonet_py.formats.tree_collector import TreeCollector
-from phylonet_py.formats.tree_files import SupportValue
-from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
-from phylonet_py.prepare.rooting import Rooting
+from phylonet_py.model.network import Network
 
 _RANGE = re.compile(r"(.*?)(\d{1,18})-\1(\d{1,18})")
-
-
-@dataclass(frozen=True)
-class ScriptOptions:
-    """What the command line adds to a file."""
-
-    tolerance: float = DEFAULT_GAMMA_TOLERANCE
-    seed: int | None = None
-    rooting: Rooting = field(default_factory=Rooting)
-    support_value: SupportValue = "last"
-    normalize_alleles: bool = False
-    search: str = "default"
 
 
 class Script:

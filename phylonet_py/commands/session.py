@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from phylonet_py.execution.tasks import Progress
 from phylonet_py.formats.files import write_atomically
-from phylonet_py.search.tasks import Progress
 
 
 @dataclass

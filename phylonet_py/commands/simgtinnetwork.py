@@ -2,11 +2,11 @@
 
 import secrets
 
-from phylonet_py.analysis.simulation import check_simulation, simulate_gene_trees
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import GENE_TREE_SWITCHES, UNSUPPORTED, integer
 from phylonet_py.errors import InputError, notes
+from phylonet_py.networks.simulation import check_simulation, simulate_gene_trees
 
 
 def prepare(call: Call) -> Job:

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from phylonet_py.formats.statements import Kind, Parameter
+from phylonet_py.formats.statements import Argument, Kind
 from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 
 
 class Switch(NamedTuple):
     """`read` raises ValueError on a bad value, and is None for a switch that takes none."""
 
-    read: Callable[[Parameter], Any] | None = None
+    read: Callable[[Argument], Any] | None = None
     complaint: str = "Unrecognized value after -{switch} {value}"
     unsupported: bool = False
 
@@ -20,14 +20,14 @@ FLAG = Switch()
 UNSUPPORTED = Switch(unsupported=True)
 
 
-def require_kind(parameter: Parameter, *kinds: Kind) -> Parameter:
+def require_kind(parameter: Argument, *kinds: Kind) -> Argument:
     if parameter.kind not in kinds:
         raise ValueError(parameter.typed)
     return parameter
 
 
-def integer(least: float = 0, most: float = 2**31 - 1) -> Callable[[Parameter], int]:
-    def read(parameter: Parameter) -> int:
+def integer(least: float = 0, most: float = 2**31 - 1) -> Callable[[Argument], int]:
+    def read(parameter: Argument) -> int:
         if not least <= (value := int(parameter.text)) <= most:
             raise ValueError(value)
         return value
@@ -42,12 +42,12 @@ def real(text: str) -> float:
     return value
 
 
-def number(parameter: Parameter) -> float:
+def number(parameter: Argument) -> float:
     return real(parameter.text)
 
 
-def numbers(least: int, most: int) -> Callable[[Parameter], tuple[float, ...]]:
-    def read(parameter: Parameter) -> tuple[float, ...]:
+def numbers(least: int, most: int) -> Callable[[Argument], tuple[float, ...]]:
+    def read(parameter: Argument) -> tuple[float, ...]:
         if not least <= len(require_kind(parameter, "list").items) <= most:
             raise ValueError(parameter.typed)
         return tuple(map(real, parameter.items))
@@ -55,8 +55,8 @@ def numbers(least: int, most: int) -> Callable[[Parameter], tuple[float, ...]]:
     return read
 
 
-def one_of(*choices: str) -> Callable[[Parameter], str]:
-    def read(parameter: Parameter) -> str:
+def one_of(*choices: str) -> Callable[[Argument], str]:
+    def read(parameter: Argument) -> str:
         return choices[choices.index(parameter.text.lower())]
 
     return read
@@ -66,11 +66,11 @@ def method_switch(*choices: str) -> Switch:
     return Switch(one_of(*choices), f"Unknown method {{value}}. Expected {', '.join(choices)}.")
 
 
-def identifier(parameter: Parameter) -> Parameter:
+def identifier(parameter: Argument) -> Argument:
     return require_kind(parameter, "identifier", "quoted string")
 
 
-def _taxon_map(parameter: Parameter) -> TaxonMap:
+def _taxon_map(parameter: Argument) -> TaxonMap:
     species_by_allele(require_kind(parameter, "taxa map").alleles)
     return parameter.alleles
 

@@ -1,10 +1,10 @@
 """SymmetricDifference MODEL ESTIMATE: the Robinson-Foulds distance."""
 
-from phylonet_py.analysis.distances import check_trees, require_same_taxa, symmetric_difference
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG
-from phylonet_py.formats.numbers import java_double
+from phylonet_py.model.numbers import java_double
+from phylonet_py.networks.distances import check_trees, require_same_taxa, symmetric_difference
 
 
 def prepare(call: Call) -> Job:

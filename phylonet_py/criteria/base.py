@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
-from phylonet_py._core.control import Control
-from phylonet_py._core.criterion import Criterion
+from phylonet_py._core.fitting.criterion import Criterion
+from phylonet_py._core.support.control import Control
 from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap, sampling
@@ -19,7 +19,7 @@ class ScoredNetwork(NamedTuple):
         return self.network.reticulations
 
 
-class Effort(NamedTuple):
+class Breadth(NamedTuple):
     """How widely the search looks, which depends on what a fit costs under the criterion."""
 
     shortlist: int = 24  # new reticulation edges that are fitted
@@ -35,7 +35,7 @@ class Scorer(ABC):
     sign: ClassVar[int] = 1
     # A reticulation must be worth this much to stay.
     least_gain: ClassVar[float] = 0.01
-    effort: ClassVar[Effort] = Effort()
+    breadth: ClassVar[Breadth] = Breadth()
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         self.trees = read_gene_trees(trees)

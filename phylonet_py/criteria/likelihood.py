@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from phylonet_py._core.clade_splits import CladeSplits
-from phylonet_py._core.control import Control
-from phylonet_py._core.likelihood import FullLikelihood
-from phylonet_py.criteria.base import Effort, ScoredNetwork
+from phylonet_py._core.likelihood.clade_splits import CladeSplits
+from phylonet_py._core.likelihood.likelihood import FullLikelihood
+from phylonet_py._core.support.control import Control
+from phylonet_py.criteria.base import Breadth, ScoredNetwork
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.criteria.smooth import UNINFORMATIVE_LENGTH, SmoothScorer, within_cap
 from phylonet_py.formats.tree_files import TreesLike
@@ -21,7 +21,7 @@ class LikelihoodScorer(SmoothScorer):
     """
 
     # On rough data a wide beam finds the best network more often than longer escapes do.
-    effort = Effort(shortlist=40, beam=4, proposals=40, escapes=1)
+    breadth = Breadth(shortlist=40, beam=4, proposals=40, escapes=1)
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)

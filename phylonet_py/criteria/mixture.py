@@ -4,9 +4,9 @@ from copy import copy
 
 import numpy as np
 
-from phylonet_py._core.control import Control
-from phylonet_py._core.mixture import mix_loci
-from phylonet_py._core.pseudo import PseudoLikelihood
+from phylonet_py._core.support.control import Control
+from phylonet_py._core.triples.mixture import mix_loci
+from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.criteria.smooth import SmoothScorer

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from phylonet_py._core.control import Control
-from phylonet_py._core.gene_clades import GeneClades
-from phylonet_py._core.net import Binary
-from phylonet_py._core.parsimony import Parsimony
-from phylonet_py.criteria.base import Effort, ScoredNetwork, Scorer
+from phylonet_py._core.network.net import Binary
+from phylonet_py._core.parsimony.gene_clades import GeneClades
+from phylonet_py._core.parsimony.parsimony import Parsimony
+from phylonet_py._core.support.control import Control
+from phylonet_py.criteria.base import Breadth, ScoredNetwork, Scorer
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.taxon_map import TaxonMap
@@ -20,7 +20,7 @@ class ParsimonyScorer(Scorer):
 
     sign = -1
     # New edges are ranked by the pseudo-likelihood, which often disagrees; counts are cheap.
-    effort = Effort(shortlist=100, beam=4)
+    breadth = Breadth(shortlist=100, beam=4)
 
     def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)

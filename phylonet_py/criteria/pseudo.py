@@ -6,9 +6,9 @@ from copy import copy
 
 import numpy as np
 
-from phylonet_py._core.compiled import CompiledNetwork
-from phylonet_py._core.control import Control
-from phylonet_py._core.pseudo import PseudoLikelihood
+from phylonet_py._core.fitting.compiled import CompiledNetwork
+from phylonet_py._core.support.control import Control
+from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.smooth import SmoothScorer
 from phylonet_py.criteria.triples import Triples
 from phylonet_py.errors import InputError, LimitError

@@ -4,9 +4,9 @@ import math
 from abc import abstractmethod
 from random import Random
 
-from phylonet_py._core.compiled import CompiledNetwork
-from phylonet_py._core.control import Control
-from phylonet_py._core.fitter import SmoothCriterion
+from phylonet_py._core.fitting.compiled import CompiledNetwork
+from phylonet_py._core.fitting.fitter import SmoothCriterion
+from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.errors import InputError
 from phylonet_py.model.network import Edge, Network

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from phylonet_py._core.control import Control
-from phylonet_py._core.forest import Forest
-from phylonet_py._core.mixture import SharedSplits
-from phylonet_py._core.triple_counts import TripleWalk
+from phylonet_py._core.support.control import Control
+from phylonet_py._core.trees.forest import Forest
+from phylonet_py._core.triples.mixture import SharedSplits
+from phylonet_py._core.triples.triple_counts import TripleWalk
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.gene_trees import GeneTrees
 

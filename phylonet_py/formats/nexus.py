@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from phylonet_py._core.scanner import Scanner
+from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError
-from phylonet_py.formats.newick_reading import read_network
 from phylonet_py.formats.statements import Statement, expect, read_statement, unexpected
 from phylonet_py.formats.tree_collector import TreeCollector
 from phylonet_py.model.network import Network
+from phylonet_py.model.newick_reading import read_network
 
 
 @dataclass
@@ -92,7 +92,7 @@ class NexusReader:
         if keyword == "network":
             name = self._definition()
             position = self._scanner.position
-            network = read_network(self._scanner, self._collector.reader, self._tolerance)
+            network = read_network(Network, self._scanner, self._collector.reader, self._tolerance)
             if network is None:
                 raise unexpected(self._scanner, "a network", "end", "")
             if self._collector.reader.unrooted:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from phylonet_py.errors import InputError, Position
 from phylonet_py.formats.files import PathLike, open_text
-from phylonet_py.formats.newick_reading import parse_network
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
 
 _NUMBER = r"-?(?:\d+(?:\.\d+)?(?:[Ee]-?\d+)?|Infinity)|NaN"
@@ -61,7 +60,7 @@ def parse_phylonet_output(
 
     def add(newick: str, score: float | None, title: str, line: int) -> None:
         try:
-            network = parse_network(newick, tolerance)
+            network = Network.from_newick(newick, tolerance=tolerance)
         except InputError as error:
             raise InputError(error.message, Position(source, line, 1)) from None
         saved.append(SavedNetwork(network, score, title, title != run, command, echo, line))

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from phylonet_py._core.scanner import Scanner
+from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError, Position
 
 Kind = Literal["identifier", "quoted string", "list", "set", "set list", "taxa map"]
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Argument:
     kind: Kind
     position: Position
     typed: str
@@ -24,7 +24,7 @@ class Parameter:
 class Statement:
     name: str
     position: Position
-    parameters: list[Parameter]
+    parameters: list[Argument]
     trees_above: int  # what (all) stands for
 
 
@@ -55,32 +55,32 @@ def read_statement(scanner: Scanner, trees_above: int) -> Statement:
     return Statement(name, position, parameters, trees_above)
 
 
-def _parameter(scanner: Scanner) -> Parameter | None:
+def _parameter(scanner: Scanner) -> Argument | None:
     kind, text = scanner.next()
     position = scanner.position
     scanner.hold()
     if kind == ";":
         return None
     if kind == "word" and text.lower() not in ("end", "endblock"):
-        return Parameter("identifier", position, text, text)
+        return Argument("identifier", position, text, text)
     if kind == "quoted":
-        return Parameter("quoted string", position, scanner.held_text(), text)
+        return Argument("quoted string", position, scanner.held_text(), text)
     if kind == "{":
         items = _names(scanner, "}")
-        return Parameter("set", position, scanner.held_text(), items=items)
+        return Argument("set", position, scanner.held_text(), items=items)
     if kind == "<":
         alleles = read_taxa_map(scanner)
         typed = "; ".join(f"{species}:{','.join(names)}" for species, names in alleles.items())
-        return Parameter("taxa map", position, f"<{typed}>", alleles=alleles)
+        return Argument("taxa map", position, f"<{typed}>", alleles=alleles)
     if kind != "(":
         raise unexpected(scanner, "a parameter or the ';' that ends the command", kind, text)
     holds_sets = scanner.next()[0] == "{"
     scanner.unread()
     if holds_sets:
         sets = _sets(scanner)
-        return Parameter("set list", position, scanner.held_text(), sets=sets)
+        return Argument("set list", position, scanner.held_text(), sets=sets)
     items = _names(scanner, ")")
-    return Parameter("list", position, f"({', '.join(items)})", items=items)
+    return Argument("list", position, f"({', '.join(items)})", items=items)
 
 
 def _names(scanner: Scanner, closers: str) -> list[str]:

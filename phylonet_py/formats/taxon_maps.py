@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 from unicodedata import normalize
 
-from phylonet_py._core.scanner import Scanner
+from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError, Position, name_list
 from phylonet_py.formats.files import PathLike, open_text
 from phylonet_py.formats.statements import read_taxa_map

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylonet_py._core.newick import NewickReader
-from phylonet_py._core.scanner import Scanner
+from phylonet_py._core.trees.newick import NewickReader
+from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError
 from phylonet_py.model.gene_trees import GeneTrees
 

@@ -5,16 +5,18 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, Union
 
-from phylonet_py._core.scanner import Scanner
+from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError, notes
-from phylonet_py.formats.ete import from_ete3
 from phylonet_py.formats.files import PathLike, open_text
-from phylonet_py.formats.newick_reading import read_network
 from phylonet_py.formats.nexus import NexusReader
 from phylonet_py.formats.phylonet_output import read_phylonet_output
 from phylonet_py.formats.tree_collector import TreeCollector
+from phylonet_py.model.ete import from_ete3
 from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.graph import Graph
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
+from phylonet_py.model.newick_reading import read_network
+from phylonet_py.model.newick_writing import write_network
 from phylonet_py.model.taxon_map import note_lookalikes
 
 if TYPE_CHECKING:
@@ -42,8 +44,8 @@ def read_gene_trees(
     for source in [sources] if single else sources:  # type: ignore[union-attr]
         if hasattr(source, "traverse"):
             source = from_ete3(source)
-        if isinstance(source, Network):
-            source = source.to_newick()
+        if isinstance(source, Graph):
+            source = write_network(source)
         if isinstance(source, str) and _is_text(source):
             _collect(Scanner(io.StringIO(source, newline=None), ""), collector)
         elif isinstance(source, str | os.PathLike):
@@ -70,7 +72,9 @@ def read_networks(path: PathLike, tolerance: float = DEFAULT_GAMMA_TOLERANCE) ->
             content = NexusReader(scanner, collector, tolerance, script=False).read()
             networks = list(content.networks.values()) or list(collector.finish())
         elif scanner.starts_with(b"(") or scanner.starts_with(b"["):
-            networks = list(iter(lambda: read_network(scanner, collector.reader, tolerance), None))
+            networks = list(
+                iter(lambda: read_network(Network, scanner, collector.reader, tolerance), None)
+            )
         else:
             networks = [saved.network for saved in read_phylonet_output(path, tolerance=tolerance)]
     if not networks:

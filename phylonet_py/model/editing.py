@@ -1,19 +1,18 @@
 """New networks made from old ones."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from phylonet_py.errors import InputError
-from phylonet_py.model.network import Edge, Network
+from phylonet_py.model.graph import AnyGraph, Edge
 
 
-def tidied(labels: Sequence[str], edges: Iterable[Edge], taxa: Collection[str]) -> Network:
-    """The part of a graph that leads to `taxa`, without one-child nodes or parallel edges.
+def tidied(network: AnyGraph, edges: Iterable[Edge], taxa: Collection[str]) -> AnyGraph:
+    """What some edges of a network leave on `taxa`, without one-child nodes or parallel edges.
 
-    The graph is a network with some edges removed: nodes are numbered parents first, and a node
-    with a taxon's label and no children is that leaf. Lengths add up along a suppressed path.
+    Lengths add up along a suppressed path.
     """
-    wanted = set(taxa)
+    labels, wanted = network.labels, set(taxa)
     below: dict[int, list[Edge]] = defaultdict(list)
     for edge in edges:
         below[edge.parent].append(edge)
@@ -48,15 +47,15 @@ def tidied(labels: Sequence[str], edges: Iterable[Edge], taxa: Collection[str]) 
         for node in sorted(below)
         for edge in below[node]
     ]
-    return Network(labels, left) if left else Network([labels[root]], [])
+    return type(network)(labels if left else [labels[root]], left)
 
 
-def restricted(network: Network, taxa: Collection[str]) -> Network:
+def restricted(network: AnyGraph, taxa: Collection[str]) -> AnyGraph:
     """The network on those of its taxa that are in `taxa`."""
-    return tidied(network.labels, network.edges, set(taxa).intersection(network.taxa))
+    return tidied(network, network.edges, set(taxa).intersection(network.taxa))
 
 
-def resolved(network: Network) -> Network:
+def resolved(network: AnyGraph) -> AnyGraph:
     """The same model with at most two children a node, and one under each reticulation.
 
     New edges have length 0 and come after the old ones, which keep their places in `edges`.
@@ -81,7 +80,7 @@ def resolved(network: Network) -> Network:
                 labels.append("")
             edges[place] = edges[place]._replace(parent=node)
             room -= 1
-    return Network(labels, edges)
+    return type(network)(labels, edges)
 
 
 def _joined(upper: Edge, lower: Edge) -> Edge:

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phylonet_py._core import tree_edits
+from phylonet_py._core.trees import tree_edits
+from phylonet_py._core.trees.tree_text import newick_strings
 from phylonet_py.errors import InputError
 from phylonet_py.model.arrays import Bools, Floats, Ints, Texts
 from phylonet_py.model.network import Edge, Network
+from phylonet_py.model.newick_writing import quote
+from phylonet_py.model.numbers import java_double
 
 _PER_TREE = ("weights", "unrooted", "names", "sources", "lines", "locus")
 # Keeps weight times triples times log probability far from overflow.
@@ -102,9 +105,8 @@ class GeneTrees:
 
     def to_newick(self, *, numbers: bool = True) -> list[str]:
         """One string a tree; without `numbers`, the topology alone. Weights are not written."""
-        from phylonet_py.formats.newick_writing import write_trees
-
-        return write_trees(self, numbers)
+        names = [quote(name).encode() for name in self.taxa]
+        return newick_strings(self, names, java_double if numbers else None)
 
     def select(self, which: Sequence[int] | Ints | Bools) -> "GeneTrees":
         """Some of the trees, by index or mask. Nodes are shared, so this is cheap."""

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from phylonet_py.model.network import Network
+from phylonet_py.model.graph import Graph
 
 
-def match_nodes(first: Network, second: Network) -> list[int] | None:
+def match_nodes(first: Graph, second: Graph) -> list[int] | None:
     """For each node of `first` its twin in `second`, or None if they are not isomorphic."""
     shapes: dict[object, int] = {}
     ours, theirs = _shapes(first, shapes), _shapes(second, shapes)
@@ -42,7 +42,7 @@ def match_nodes(first: Network, second: Network) -> list[int] | None:
     return None
 
 
-def _shapes(network: Network, shapes: dict[object, int]) -> list[int]:
+def _shapes(network: Graph, shapes: dict[object, int]) -> list[int]:
     """Numbers each node by the tree that unfolds below it."""
     numbers = [0] * len(network.labels)
     for node in reversed(range(len(numbers))):

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from phylonet_py.analysis.cross_validation import NOISE
 from phylonet_py.analysis.identifiable import Parameter, identifiability
 from phylonet_py.analysis.misfit import Fit
 from phylonet_py.analysis.workflow import Analysis
+from phylonet_py.drawing.figures import ACCENT, house_style
+from phylonet_py.drawing.network_figure import draw
 from phylonet_py.model.network import Network
-from phylonet_py.report.drawing import draw
-from phylonet_py.report.figures import ACCENT, house_style
+from phylonet_py.resampling.cross_validation import NOISE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

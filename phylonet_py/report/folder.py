@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from phylonet_py.analysis.workflow import Analysis
+from phylonet_py.drawing.figures import render
 from phylonet_py.errors import InputError
 from phylonet_py.formats.files import PathLike, write_atomically
 from phylonet_py.report import tables
 from phylonet_py.report.charts import figures_of
-from phylonet_py.report.figures import render
 from phylonet_py.report.page import report_page
 from phylonet_py.report.summary import result_document
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from phylonet_py import __version__
 from phylonet_py.analysis.workflow import Analysis, Level
 from phylonet_py.report import tables
+from phylonet_py.version import __version__
 
 
 def advice(analysis: Analysis) -> list[str]:

@@ -1,8 +1,8 @@
 """Turning what a run has seen into what it may return."""
 
-from phylonet_py._core.climbing import removals
-from phylonet_py._core.point import Point
-from phylonet_py._core.searcher import Searcher
+from phylonet_py._core.network.point import Point
+from phylonet_py._core.search.climbing import removals
+from phylonet_py._core.search.searcher import Searcher
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.search.settings import SearchSettings
 from phylonet_py.search.stage import best_of

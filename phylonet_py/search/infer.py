@@ -5,15 +5,15 @@ from concurrent.futures import Executor
 from typing import Any
 
 from phylonet_py.criteria.choice import make_scorer
+from phylonet_py.data.outgroup import outgroup_species, refuse_unrooted
+from phylonet_py.data.rooting import Rooting
+from phylonet_py.execution.tasks import Execution, Progress
 from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
-from phylonet_py.prepare.outgroup import outgroup_species, refuse_unrooted
-from phylonet_py.prepare.rooting import Rooting
-from phylonet_py.search.inference import Search
 from phylonet_py.search.results import Interrupted, SearchResult
+from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings, fresh_seed
-from phylonet_py.search.tasks import Execution, Progress
 
 
 def infer(

@@ -7,8 +7,8 @@ the current network, the ordinary search runs on that table, and the two alterna
 from contextlib import closing, suppress
 from random import Random
 
-from phylonet_py._core.control import Control
-from phylonet_py._core.point import Point
+from phylonet_py._core.network.point import Point
+from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.pseudo import TripleScorer
@@ -88,7 +88,7 @@ class MixtureRun(Run):
         control: Control,
     ) -> list[Point]:
         with closing(self.searcher(table, control)) as searcher:
-            stage = Stage(searcher, self.settings, table.effort, limit, random)
+            stage = Stage(searcher, self.settings, table.breadth, limit, random)
             stage.search(searcher.start(point), None, escape)
             harvest = Harvest(searcher, table, self.settings)
             harvest.gather()

@@ -6,11 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from random import Random
 
-from phylonet_py._core.annealing import scramble
-from phylonet_py._core.control import Control
-from phylonet_py._core.paper_annealing import sample_and_anneal
-from phylonet_py._core.point import Point
-from phylonet_py._core.searcher import Searcher
+from phylonet_py._core.network.point import Point
+from phylonet_py._core.search.annealing import scramble
+from phylonet_py._core.search.paper_annealing import sample_and_anneal
+from phylonet_py._core.search.searcher import Searcher
+from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.errors import Cancelled
@@ -130,7 +130,7 @@ class Run:
         """The best network of each stage. `proposals` gives a second start for each."""
         idle = 0
         for limit in range(point.reticulations, self.settings.max_reticulations + 1):
-            stage = Stage(searcher, self.settings, scorer.effort, limit, self.random(limit))
+            stage = Stage(searcher, self.settings, scorer.breadth, limit, self.random(limit))
             proposal = next(proposals, None) if proposals else None
             before = point.score
             point = stage.search(point, proposal and searcher.start(proposal), self.number > 0)

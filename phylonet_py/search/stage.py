@@ -3,11 +3,11 @@
 from itertools import count
 from random import Random
 
-from phylonet_py._core.annealing import anneal, shake
-from phylonet_py._core.climbing import additions, climb, removals
-from phylonet_py._core.point import Point
-from phylonet_py._core.searcher import Searcher
-from phylonet_py.criteria.base import Effort
+from phylonet_py._core.network.point import Point
+from phylonet_py._core.search.annealing import anneal, shake
+from phylonet_py._core.search.climbing import additions, climb, removals
+from phylonet_py._core.search.searcher import Searcher
+from phylonet_py.criteria.base import Breadth
 from phylonet_py.search.settings import SearchSettings
 
 # An escape that ends on a lower peak says less than one that comes back, which counts 1.
@@ -29,13 +29,13 @@ class Stage:
         self,
         searcher: Searcher,
         settings: SearchSettings,
-        effort: Effort,
+        breadth: Breadth,
         limit: int,
         random: Random,
     ) -> None:
         self._searcher = searcher
         self._settings = settings
-        self._effort = effort
+        self._breadth = breadth
         self._random = random
         self._may_add = settings.move_weights[0] > 0
         # Taking an edge out and putting it back anywhere is the replace move, at any distance.
@@ -61,9 +61,9 @@ class Stage:
         return climb(self._searcher, point, 1)
 
     def _grow(self, point: Point) -> list[Point]:
-        beam = round(self._effort.beam * (_ROUGH if self._rough else 1))
+        beam = round(self._breadth.beam * (_ROUGH if self._rough else 1))
         if (point.fingerprint, beam) not in self._grown:
-            found = additions(self._searcher, point, self._effort.shortlist, beam)
+            found = additions(self._searcher, point, self._breadth.shortlist, beam)
             self._grown[point.fingerprint, beam] = [
                 climb(self._searcher, each, 1, new_paths=True) for each in found
             ]
@@ -89,7 +89,7 @@ class Stage:
         """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
         same = max(3 * self._searcher.least_step, 0.05 * gain)
         confidence = 0.0
-        needed = enough = self._effort.escapes * self._settings.patience / 100
+        needed = enough = self._breadth.escapes * self._settings.patience / 100
         for turn in count():
             if confidence >= needed or self._proposals_left <= 0:
                 break
@@ -106,7 +106,7 @@ class Stage:
         return best
 
     def _anneal(self, point: Point, gain: float) -> Point:
-        proposals = min(self._effort.proposals, self._proposals_left)
+        proposals = min(self._breadth.proposals, self._proposals_left)
         self._proposals_left -= proposals
         hot = 0.0 if self._settings.hill_climb else gain * 10 ** self._random.uniform(-1, 0.3)
         return self._climb(anneal(self._searcher, point, proposals, hot, hot / 10))
@@ -119,7 +119,7 @@ class Stage:
         point = self._climb(shake(self._searcher, point, random.randint(0, 2)))
         while point.reticulations < best.reticulations:
             rank, blur = random.randint(1, 6), random.uniform(0, 3)
-            found = additions(self._searcher, point, self._effort.shortlist, rank, blur)
+            found = additions(self._searcher, point, self._breadth.shortlist, rank, blur)
             if not found:
                 return best
             point = self._climb(found[-1])

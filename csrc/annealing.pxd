@@ -1,4 +1,0 @@
-from phylonet_py._core.searcher cimport Searcher
-
-# Leaves a random neighbour of the current network in `spare`. False if none was found.
-cdef bint random_move(Searcher searcher) noexcept nogil

@@ -1,0 +1,54 @@
+"""A network of the search, frozen."""
+
+from libc.stdint cimport uint64_t
+
+from phylonet_py._core.network.net cimport (
+    Binary,
+    Node,
+    children_first,
+    copy_net,
+    reticulations,
+    to_network,
+    topology_hash,
+)
+
+
+cdef class Point:
+    def __init__(self, network, dict species_index not None, bint fixed):
+        """An unscored binary network. If `fixed`, no move will disturb its edges."""
+        cdef Binary binary = Binary(network, species_index)
+        cdef int node
+        if not binary.strictly_binary:
+            raise ValueError("A search needs a binary network.")
+        for node in range(binary.net.size):
+            binary.net.nodes[node].backbone = [fixed, fixed]
+        self.arena, self.net = binary.arena, binary.net
+
+    @property
+    def score(self):
+        return self.net.score
+
+    @property
+    def reticulations(self):
+        return reticulations(&self.net)
+
+    @property
+    def fingerprint(self):
+        """Equal for isomorphic networks."""
+        cdef Arena scratch = Arena()
+        cdef int* order = <int*> scratch.take(2 * self.net.size * sizeof(int) + sizeof(int))
+        cdef uint64_t* words = <uint64_t*> scratch.take(2 * self.net.size * sizeof(uint64_t))
+        if self.net.size:
+            children_first(&self.net, order)
+        return topology_hash(&self.net, order, words)
+
+    def network(self, species):
+        return to_network(&self.net, species)
+
+
+cdef Point point_of(const Net* net):
+    cdef Point point = Point.__new__(Point)
+    point.arena = Arena()
+    point.net.nodes = <Node*> point.arena.take(net.size * sizeof(Node))
+    copy_net(&point.net, net)
+    return point

@@ -1,0 +1,112 @@
+"""The workspace of one run: its rules, its random stream and its memory."""
+
+from libc.math cimport INFINITY
+
+from phylonet_py._core.fitting.criterion cimport FitLimits, converge, unit_of
+from phylonet_py._core.search.visited cimport BestSeen
+from phylonet_py._core.network.moves cimport KINDS, Rules
+from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net
+from phylonet_py._core.network.point cimport point_of
+
+from phylonet_py.limits import MAX_NETWORK_NODES
+
+
+cdef class Searcher:
+    def __cinit__(
+        self,
+        Criterion criterion not None,
+        Criterion guide not None,
+        species,
+        settings,
+        int threads,
+    ):
+        self.arena = Arena()
+        self.criterion = criterion
+        self.guide = guide
+        self.climbed = Visited()
+        self.ceiling = settings.max_reticulations
+        if not 2 < len(species) == criterion.species_count == guide.species_count:
+            raise ValueError("The criteria are for other species.")
+        if not 0 <= self.ceiling <= MAX_NETWORK_NODES // 2 - len(species):
+            raise ValueError("Too many reticulations.")
+        self.capacity = 2 * len(species) - 1 + 2 * self.ceiling
+        self.current.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
+        self.spare.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
+        self.tolerance = settings.tolerance
+        self.hybrids = bytes([name in settings.hybrids for name in species])
+        self.outgroup = bytes([name in settings.outgroup for name in species])
+
+        cdef Rules rules
+        cdef int kind
+        rules.max_reticulations = self.ceiling
+        for kind in range(KINDS):
+            rules.weights[kind] = settings.move_weights[kind]
+        rules.max_reach = NONE if settings.max_move is None else settings.max_move
+        rules.max_span = NONE if settings.max_span is None else settings.max_span
+        rules.hybrids = rules.outgroup = NULL
+        if settings.hybrids:
+            rules.hybrids = self.hybrids
+        if settings.outgroup:
+            rules.outgroup = self.outgroup
+        cdef int rounds = settings.fit_rounds
+        best_seen = BestSeen(self.ceiling + 1, settings.keep + 3)
+        self.trials = Trials(criterion, self.capacity, best_seen, threads)
+        self.trials.rules = rules
+        self.trials.limits.rounds = rounds
+        self.mover = self.trials.lead.mover
+
+    def close(self):
+        self.trials.close()
+
+    def kept(self):
+        """The best few networks seen for each number of reticulations, best first."""
+        return self.trials.best_seen.points()
+
+    def begin_stage(self, int max_reticulations, uint64_t seed):
+        self.trials.rules.max_reticulations = min(max_reticulations, self.ceiling)
+        self.trials.visited.clear()
+        self.climbed.clear()
+        self.random = seed
+
+    def start(self, Point point not None):
+        """The point, fitted. Its score sets the scale of the tolerances."""
+        self.load(point)
+        with nogil:
+            self.refit(INFINITY, 0)
+            self.trials.limits.tolerance = self.tolerance * unit_of(self.current.score)
+            self.least_step = 0.03 * unit_of(self.current.score)
+            self.refit(self.trials.limits.tolerance, 100)
+        return point_of(&self.current)
+
+    def converge(self, Point point not None):
+        """The point with its parameters fitted to convergence."""
+        self.load(point)
+        with nogil:
+            converge(self.criterion, &self.current)
+            self.trials.record(&self.current)
+        return point_of(&self.current)
+
+    cdef int load(self, Point point) except -1:
+        if point.net.leaves != self.criterion.species_count or point.net.size > self.capacity:
+            raise ValueError("The network does not belong to this search.")
+        self.pending = 0
+        with nogil:
+            self.accept(&point.net)
+        return 0
+
+    cdef int accept(self, const Net* net) except -1 nogil:
+        copy_net(&self.current, net)
+        return self.criterion.focus(&self.current)
+
+    cdef bint mark_climbed(self) except -1 nogil:
+        children_first(&self.current, self.mover.order)
+        cdef uint64_t fingerprint = self.mover.fingerprint(&self.current)
+        if self.current.score - self.least_step < self.climbed.ceiling(fingerprint) < INFINITY:
+            return True
+        self.climbed.note(fingerprint, self.current.score)
+        return False
+
+    cdef int refit(self, double tolerance, int rounds) except -1 nogil:
+        cdef FitLimits limits = FitLimits(-INFINITY, tolerance, rounds)
+        self.criterion.fit(&self.current, &limits)
+        return self.trials.record(&self.current)

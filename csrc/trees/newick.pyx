@@ -1,0 +1,318 @@
+"""The grammar of Rich Newick, for gene trees and networks alike."""
+
+from cpython.conversion cimport PyOS_string_to_double
+from libc.math cimport NAN, isfinite, isnan
+from libc.string cimport memchr
+
+from phylonet_py._core.support.arena cimport Arena
+from phylonet_py._core.trees.forest cimport ForestBuilder, Tree
+from phylonet_py._core.trees.scanner cimport END_OF_TEXT, QUOTED, WORD, Scanner, Token
+
+import re
+
+from phylonet_py.errors import InputError, LimitError
+from phylonet_py.limits import MAX_GENE_TREES, MAX_TREE_NODES
+
+cdef enum:
+    LENGTH
+    SUPPORT
+    PROBABILITY
+    FIELD_COUNT
+
+cdef int NODE_LIMIT = MAX_TREE_NODES
+FIELD_NAMES = ("Branch length", "Support", "Probability")
+WEIGHT_TAG = re.compile(rb"&[Ww](?![A-Za-z_])\s*=?\s*([^/]*)(?:/(.*))?", re.DOTALL)
+# RAxML's branch labels, and the annotations of MrBayes, BEAST and NHX.
+SUPPORT_COMMENT = re.compile(
+    rb"(?:^|[&,:](?:posterior|prob|B)=)(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?:$|[,:])"
+)
+
+
+cdef struct Node:
+    int parent
+    int children
+    Token label   # empty if the node has none
+    Token hybrid  # what follows `#`, that mark included; empty if there is none
+    double[3] fields
+    double comment_support
+
+
+cdef class NewickReader:
+    """Reads one Newick string a call. Gene trees pile up until `finish`."""
+
+    cdef Scanner scanner
+    cdef Arena arena
+    cdef Node* nodes  # of the last string, in preorder
+    cdef int size
+    cdef ForestBuilder builder
+    cdef bint keep_lengths
+    cdef bint first_support
+    cdef dict taxon_by_bytes
+    cdef dict translation
+    cdef Py_ssize_t* last_tree_with  # per taxon
+    cdef Py_ssize_t tree_count
+    cdef readonly dict taxa
+    cdef readonly double weight     # these three describe the last string
+    cdef readonly bint unrooted
+    cdef readonly int line
+    cdef readonly bint saw_two_supports
+
+    def __cinit__(self, bint keep_lengths=True, bint first_support=False):
+        self.arena = Arena()
+        self.builder = ForestBuilder()
+        self.keep_lengths = keep_lengths
+        self.first_support = first_support
+        self.taxa = {}
+        self.translate({})
+
+    def translate(self, dict table not None):
+        """Sets the TRANSLATE table for the strings that follow."""
+        self.translation = table
+        self.taxon_by_bytes = {}
+
+    def finish(self):
+        return self.builder.finish()
+
+    def read_gene_tree(self, Scanner scanner not None):
+        """False at the end of the text."""
+        if not self.parse(scanner):
+            return False
+        if self.tree_count == MAX_GENE_TREES:
+            raise LimitError(f"More than {MAX_GENE_TREES:,} gene trees.", scanner.position)
+        if self.size == 1:
+            raise self.no_tree()
+        self.tree_count += 1
+        self.builder.start_draft(self.size)
+        cdef Tree* draft = &self.builder.draft
+        cdef Node* node
+        cdef int index
+        for index in range(self.size):
+            node = &self.nodes[index]
+            if node.hybrid.stop:
+                message = "Trees may not contain hybrid nodes. A name with '#' needs quotes."
+                raise self.error(message, &node.hybrid)
+            draft.parent[index] = node.parent
+            draft.taxon[index] = -1 if node.children else self.leaf_taxon(node)
+            draft.length[index] = node.fields[LENGTH] if self.keep_lengths else NAN
+            draft.support[index] = self.support_of(index)
+        return self.builder.keep_draft()
+
+    def read_nodes(self, Scanner scanner not None):
+        """Each node as written: (parent, label, tag, length, support, gamma, position)."""
+        cdef Node* node
+        cdef int index
+        rows = []
+        for index in range(self.size if self.parse(scanner) else 0):
+            node = &self.nodes[index]
+            label = scanner.spelling(&node.label)
+            rows.append((
+                node.parent,
+                label if node.children else self.translation.get(label, label),
+                scanner.spelling(&node.hybrid),
+                *[None if isnan(field) else field for field in node.fields],
+                scanner.position_of(&node.label),
+            ))
+        return rows
+
+    cdef bint parse(self, Scanner scanner) except -1:
+        cdef int current
+        cdef Token* token = &scanner.token
+        self.scanner = scanner
+        scanner.held = min(scanner.offset, scanner.token.start)
+        scanner.scan(True)
+        if token.kind == END_OF_TEXT:
+            return False
+        self.line = token.line
+        self.read_tags()
+        self.size = 0
+        current = self.open_node(-1)
+        while True:
+            while token.kind == c"(":
+                scanner.scan(True)
+                current = self.open_node(current)
+            self.read_label_and_fields(&self.nodes[current])
+            while token.kind == c")" and current > 0:
+                current = self.nodes[current].parent
+                scanner.scan(True)
+                self.read_label_and_fields(&self.nodes[current])
+            if token.kind == c"," and current > 0:
+                scanner.scan(True)
+                current = self.open_node(self.nodes[current].parent)
+            elif current == 0 and token.kind in (c";", END_OF_TEXT):
+                return True
+            elif self.size == 1:
+                raise self.no_tree()
+            else:
+                raise self.error(self.unexpected(current > 0), token)
+
+    cdef object no_tree(self):
+        cdef Token* label = &self.nodes[0].label
+        found = self.scanner.spelling(label) or self.scanner.spelling(&self.scanner.token)
+        return self.error(f"Expected a tree in parentheses, found '{found[:40]}'.", label)
+
+    cdef str unexpected(self, bint inside):
+        cdef int kind = self.scanner.token.kind
+        found = f"'{self.scanner.spelling(&self.scanner.token)[:40]}'"
+        if not inside:
+            if kind in (c")", c","):
+                return f"Unbalanced parentheses: missing '(' for this {found}."
+            return f"Expected ';' at the end of the tree, found {found}."
+        if kind in (WORD, QUOTED):
+            return f"Expected ',' or ')', found {found}. A name with a space needs single quotes."
+        if kind == END_OF_TEXT:
+            found = "the end of the text"
+        return f"Unbalanced parentheses: missing ')' at {found}."
+
+    cdef int read_tags(self) except -1:
+        self.weight = 1.0
+        self.unrooted = False
+        for comment in self.scanner.comments or ():
+            if comment.strip().upper() == b"&U":
+                self.unrooted = True
+            elif weight := WEIGHT_TAG.match(comment):
+                try:
+                    self.weight = float(weight[1]) / float(weight[2] or 1)
+                except (ValueError, ZeroDivisionError):
+                    self.weight = NAN
+                if not (isfinite(self.weight) and self.weight >= 0):
+                    raise self.error(
+                        f"The weight in [{comment.decode()}] must be a number, zero or more.",
+                        &self.scanner.token,
+                    )
+        return 0
+
+    cdef int open_node(self, int parent) except -1:
+        if self.size % 1024 == 0:
+            self.arena.reserve(&self.nodes, (self.size + 1024) * sizeof(Node))
+        if self.size >= NODE_LIMIT:
+            raise LimitError(f"More than {NODE_LIMIT:,} nodes in one tree.", self.scanner.position)
+        cdef Node* node = &self.nodes[self.size]
+        node.parent = parent
+        node.children = 0
+        node.label = Token(WORD, 0, 0, self.scanner.token.line, self.scanner.token.column)
+        node.hybrid = node.label
+        node.fields[LENGTH] = node.fields[SUPPORT] = node.fields[PROBABILITY] = NAN
+        node.comment_support = NAN
+        if parent >= 0:
+            self.nodes[parent].children += 1
+        self.size += 1
+        return self.size - 1
+
+    cdef int step(self, Node* node) except -1:
+        """Passes the current token of `node`, noting a support in a comment before it."""
+        self.note_comments(node)
+        return self.scanner.scan(True)
+
+    cdef int note_comments(self, Node* node) except -1:
+        if node.children and self.scanner.comments is not None:
+            for comment in self.scanner.comments:
+                if support := SUPPORT_COMMENT.search(comment):
+                    node.comment_support = float(support[1])
+        return 0
+
+    cdef int read_label_and_fields(self, Node* node) except -1:
+        cdef Token* token = &self.scanner.token
+        cdef const char* word
+        cdef const char* mark
+        cdef int field = 0
+        if token.kind == QUOTED:
+            node.label = token[0]
+            self.step(node)
+        if token.kind == WORD:
+            word = self.scanner.bytes_at(token.start)
+            mark = <const char*> memchr(word, c"#", token.stop - token.start)
+            if node.label.kind == QUOTED and mark != word:
+                return 0
+            if mark != word:
+                node.label = token[0]
+            if mark != NULL:
+                node.hybrid = token[0]
+                node.hybrid.start += mark - word
+                if mark != word:
+                    node.label.stop = node.hybrid.start
+            self.step(node)
+        while token.kind == c":" and field < FIELD_COUNT:
+            self.step(node)
+            if token.kind == WORD:
+                node.fields[field] = self.field_value(field)
+                self.step(node)
+            field += 1
+        return self.note_comments(node)
+
+    cdef double field_value(self, int field) except? -1:
+        cdef Token* token = &self.scanner.token
+        cdef double value = number(self.scanner.bytes_at(token.start), token.stop - token.start)
+        if isnan(value):
+            message = FIELD_NAMES[field] + " '{}' is not a recognisable number."
+        elif field == SUPPORT and value < 0:
+            message = "Support must be between zero and a hundred inclusive.  Found '{}'."
+        elif field == PROBABILITY and not 0 <= value <= 1:
+            message = "Probability must be between zero and one inclusive.  Found '{}'."
+        else:
+            return value
+        raise self.error(message.format(self.scanner.spelling(token)[:40]), token)
+
+    cdef int leaf_taxon(self, Node* node) except -1:
+        cdef bytes written = self.scanner.raw(&node.label)
+        cdef int taxon = self.taxon_by_bytes.get(written, -1)
+        if taxon < 0:
+            name = self.scanner.spelling(&node.label)
+            if not name:
+                raise self.error("A leaf has no name.", &node.label)
+            name = self.translation.get(name, name)
+            if name not in self.taxa:
+                self.arena.reserve(&self.last_tree_with, (len(self.taxa) + 1) * sizeof(Py_ssize_t))
+                self.last_tree_with[len(self.taxa)] = 0
+            taxon = self.taxon_by_bytes[written] = self.taxa.setdefault(name, len(self.taxa))
+        if self.last_tree_with[taxon] == self.tree_count:
+            message = f"Duplicate node {list(self.taxa)[taxon]}: a tree may hold each tip once."
+            raise self.error(message, &node.label)
+        self.last_tree_with[taxon] = self.tree_count
+        return taxon
+
+    cdef double support_of(self, int index) except? -1:
+        cdef Node* node = &self.nodes[index]
+        if not node.children or index == 0:
+            return NAN
+        if not isnan(node.fields[SUPPORT]):
+            return node.fields[SUPPORT]
+        # Beside a leaf at the root, a label is left over from rerooting and supports nothing.
+        if node.parent == 0 and self.nodes[0].children == 2:
+            if not self.nodes[1].children or self.nodes[self.size - 1].parent == 0:
+                return NAN
+        cdef double value = self.label_support(&node.label)
+        return node.comment_support if isnan(value) else value
+
+    cdef double label_support(self, const Token* label) except? -1:
+        cdef Py_ssize_t size = label.stop - label.start - 2 * (label.kind == QUOTED)
+        if size == 0:
+            return NAN
+        cdef const char* text = self.scanner.bytes_at(label.start) + (label.kind == QUOTED)
+        cdef const char* slash = <const char*> memchr(text, c"/", size)
+        cdef bint several = slash != NULL
+        if several and self.first_support:
+            size = slash - text
+        while slash != NULL and not self.first_support:
+            size -= slash + 1 - text
+            text = slash + 1
+            slash = <const char*> memchr(text, c"/", size)
+        cdef double value = number(text, size)
+        self.saw_two_supports |= several and not isnan(value)
+        return value
+
+    cdef object error(self, str message, const Token* token):
+        return InputError(message, self.scanner.position_of(token))
+
+
+cdef double number(const char* text, Py_ssize_t size) except? -1:
+    """The finite number that is all of the text, else NaN. Independent of the locale."""
+    cdef char* end
+    cdef Py_ssize_t at = 0
+    if at < size and text[at] in b"+-":
+        at += 1
+    if at < size and text[at] == c".":
+        at += 1
+    if at == size or not c"0" <= text[at] <= c"9":
+        return NAN
+    cdef double value = PyOS_string_to_double(text, &end, NULL)
+    return value if end == text + size and isfinite(value) else NAN

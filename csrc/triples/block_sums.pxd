@@ -1,0 +1,29 @@
+from phylonet_py._core.network.ancestry cimport Ancestry
+from phylonet_py._core.support.arena cimport Arena
+
+
+cdef struct Span:
+    # Positions start to stop - 1 in the order of the species.
+    int start
+    int stop
+    int next  # the same node's next span, or NONE
+
+
+cdef class BlockSums:
+    # Sums of triple counts over three disjoint spans of species.
+    cdef Arena arena
+    cdef const double[:, ::1] table
+    cdef const double* counts
+    cdef int species
+    cdef int* species_at
+    # For i <= j <= k: the sums over positions a < b < c with a < i, b < j and c < k, of the
+    # triples whose odd one out is a, b and c. NULL until `tabulate`.
+    cdef double* prefix
+    cdef Py_ssize_t* slab  # where each k starts in `prefix`
+
+    # Orders the species so that each node dominates one span.
+    cdef void arrange(self, Ancestry ancestry) noexcept nogil
+    # Makes sums cost eight look-ups. Differences of large sums lose digits, so only searches do it.
+    cdef int tabulate(self) except -1 nogil
+    # Adds to sums[i] the triples whose odd one out lies in the i-th span.
+    cdef void add(self, const Span* u, const Span* v, const Span* w, double* sums) noexcept nogil

@@ -1,0 +1,230 @@
+"""The worth of every possible new reticulation edge at once.
+
+A new edge with a small gamma changes the triple (a, b, c), for a leaf a below its recipient, by
+gamma times the difference between a lineage that starts at the donor and one at the recipient.
+Regressing the residual counts on that difference estimates the gain. For one pair (b, c) the
+probabilities change only along their ancestors, so each pair adds to just a few rows.
+"""
+
+from libc.string cimport memset
+
+from phylonet_py._core.network.ancestry cimport Ancestry, Place, reaches
+from phylonet_py._core.support.dispatch cimport vectorised
+from phylonet_py._core.network.net cimport NONE, gamma_of, is_edge, tail_of
+from phylonet_py._core.fitting.parameters cimport Variable, is_gamma
+from phylonet_py._core.triples.triple_counts cimport pair_row
+
+# Added to each probability in a variance, as a real gamma is not infinitely small.
+cdef double SOFTENING = 0.004
+# Refitted lengths absorb most of a change between the major triple and the minor ones.
+cdef double UNABSORBED = 0.25
+# Pairs of leaves further apart than this are sampled, ever more thinly, and weighted up.
+cdef int DENSE_GAP = 6
+
+
+cdef class Screen:
+    def __cinit__(self):
+        self.arena = Arena()
+
+    cdef int rank_edges(
+        self, const Net* net, TripleTape tape, BlockSums counts, double* gain
+    ) except -1 nogil:
+        cdef int first, gap, stride
+        prepare(self, net, tape.ancestry)
+        for gap in range(1, net.leaves):
+            stride = (gap + DENSE_GAP - 1) // DENSE_GAP
+            first = (7 * gap) % stride
+            while first + gap < net.leaves:
+                resolve_from_donors(&self.sums, tape, self.leaves[first], self.leaves[first + gap])
+                weigh_recipients(
+                    self, net, tape.ancestry, counts,
+                    self.leaves[first], self.leaves[first + gap], stride,
+                )
+                add_pair(&self.sums, tape.ancestry)
+                first += stride
+        estimate_gains(self, net, tape.ancestry, gain)
+        return 0
+
+
+cdef int prepare(Screen screen, const Net* net, Ancestry ancestry) except -1 nogil:
+    cdef Sums* sums = &screen.sums
+    cdef int rank, edge, leaves = 0
+    screen.arena.reserve(&screen.leaves, net.leaves * sizeof(int))
+    screen.arena.reserve(&screen.column, 2 * net.size * sizeof(int))
+    sums.width = 0
+    for rank in range(net.size):
+        if ancestry.order[rank] < net.leaves:
+            screen.leaves[leaves] = rank
+            leaves += 1
+        for edge in range(2 * ancestry.order[rank], 2 * ancestry.order[rank] + 2):
+            screen.column[edge] = sums.width
+            sums.width += is_edge(net, edge)
+    sums.width = (sums.width + 7) & ~7
+    cdef size_t table = <size_t> net.size * sums.width
+    cdef size_t size = (2 * table + 9 * sums.width + 3 * net.size) * sizeof(double)
+    screen.arena.reserve(&screen.memory, size)
+    sums.slope = <double*> memset(screen.memory, 0, size)
+    sums.curvature = sums.slope + table
+    sums.pull = sums.curvature + table
+    sums.stiffness = sums.pull + 3 * sums.width
+    sums.anchored = sums.stiffness + 3 * sums.width
+    sums.from_donor = sums.anchored + 3 * sums.width
+    return 0
+
+
+cdef int resolve_from_donors(Sums* sums, TripleTape tape, int b, int c) except -1 nogil:
+    cdef const Place* place
+    cdef int[3] odd_one
+    cdef int rank, triple, known
+    for rank in range(tape.ancestry.size - 1, -1, -1):
+        place = &tape.ancestry.places[rank]
+        if place.parent[1] != NONE or is_above(tape.ancestry, rank, b, c):
+            known = tape.count
+            tape.resolve(rank, b, c, odd_one)
+            tape.forward(known)
+            for triple in range(3):
+                sums.from_donor[3 * rank + triple] = tape.values[odd_one[triple]]
+        else:
+            for triple in range(3):
+                sums.from_donor[3 * rank + triple] = sums.from_donor[3 * place.parent[0] + triple]
+    return 0
+
+
+cdef inline bint is_above(Ancestry ancestry, int rank, int b, int c) noexcept nogil:
+    return reaches(ancestry, rank, b) or reaches(ancestry, rank, c)
+
+
+cdef void weigh_recipients(
+    Screen screen, const Net* net, Ancestry ancestry, BlockSums counts, int b, int c, double weight
+) noexcept nogil:
+    """Fills the vectors for the pair of leaves at ranks b and c. Edges above either get zeros."""
+    cdef Sums* sums = &screen.sums
+    cdef double* root_slope = sums.slope + (ancestry.size - 1) * sums.width
+    cdef double* root_curvature = sums.curvature + (ancestry.size - 1) * sums.width
+    cdef const Place* place
+    cdef double[3] pull, stiffness
+    cdef double gamma, there
+    cdef int rank, side, triple, at, edge, column
+    memset(sums.pull, 0, 9 * sums.width * sizeof(double))
+    for rank in range(ancestry.size - 1):
+        if is_above(ancestry, rank, b, c):
+            continue
+        place = &ancestry.places[rank]
+        if place.node < net.leaves:
+            weigh_leaf(
+                counts, place.node, ancestry.order[b], ancestry.order[c],
+                sums.from_donor + 3 * rank, weight, pull, stiffness,
+            )
+        else:
+            for triple in range(3):
+                pull[triple] = stiffness[triple] = 0
+                for side in range(2):
+                    edge = net.nodes[place.node].below[side]
+                    if edge != NONE:
+                        at = triple * sums.width + screen.column[edge]
+                        pull[triple] += sums.pull[at]
+                        stiffness[triple] += sums.stiffness[at]
+        for side in range(1 + (place.parent[1] != NONE)):
+            gamma = gamma_of(net, 2 * place.node + side)
+            column = screen.column[2 * place.node + side]
+            for triple in range(3):
+                at = triple * sums.width + column
+                there = sums.from_donor[3 * place.parent[side] + triple]
+                sums.pull[at] = gamma * pull[triple]
+                sums.stiffness[at] = gamma * gamma * stiffness[triple]
+                sums.anchored[at] = sums.stiffness[at] * there
+                # These terms are the same for every donor, and all inherit the root's row.
+                root_slope[column] -= sums.pull[at] * there
+                root_curvature[column] += sums.anchored[at] * there
+
+
+cdef inline void weigh_leaf(
+    BlockSums counts, int a, int b, int c, const double* expected, double weight,
+    double* pull, double* stiffness,
+) noexcept nogil:
+    cdef double[3] seen
+    seen[0] = counts.counts[pair_row(b, c) * counts.species + a]
+    seen[1] = counts.counts[pair_row(a, c) * counts.species + b]
+    seen[2] = counts.counts[pair_row(a, b) * counts.species + c]
+    cdef double total = seen[0] + seen[1] + seen[2]
+    cdef int major = expected[1] > expected[0]
+    major = 2 if expected[2] > expected[major] else major
+    cdef int one = (major + 1) % 3, other = (major + 2) % 3
+    # Two contrasts: the major triple against the minor ones, and those against each other. As the
+    # three changes sum to 0, the square of the second is 2 one^2 + 2 other^2 - major^2.
+    cdef double between = weight / (expected[one] + expected[other] + SOFTENING)
+    cdef double against = between / (expected[major] + SOFTENING)
+    pull[major] = against * (seen[major] - total * expected[major])
+    pull[one] = between * (seen[one] - seen[other] - total * (expected[one] - expected[other]))
+    pull[other] = -pull[one]
+    stiffness[major] = total * (UNABSORBED * against - between)
+    stiffness[one] = stiffness[other] = 2 * total * between
+
+
+cdef vectorised add_pair(Sums* sums, Ancestry ancestry) noexcept nogil:
+    cdef Py_ssize_t width = sums.width
+    cdef const double* pull = sums.pull
+    cdef const double* stiff = sums.stiffness
+    cdef const double* anchored = sums.anchored
+    cdef double[3] step, square_step
+    cdef double here, above
+    cdef double* row
+    cdef Py_ssize_t rank, parent, triple, at
+    for rank in range(ancestry.size):
+        parent = ancestry.places[rank].parent[0]
+        for triple in range(3):
+            here = sums.from_donor[3 * rank + triple]
+            above = 0.0 if parent == NONE else sums.from_donor[3 * parent + triple]
+            step[triple] = here - above
+            square_step[triple] = here * here - above * above
+        if step[0] == 0 and step[1] == 0:
+            continue
+        row = sums.slope + rank * width
+        for at in range(width):
+            row[at] += step[0] * pull[at] + step[1] * pull[width + at] + (
+                step[2] * pull[2 * width + at]
+            )
+        row = sums.curvature + rank * width
+        for triple in range(3):
+            for at in range(triple * width, (triple + 1) * width):
+                row[at - triple * width] += (
+                    square_step[triple] * stiff[at] - 2 * step[triple] * anchored[at]
+                )
+    return 0
+
+
+cdef void estimate_gains(
+    Screen screen, const Net* net, Ancestry ancestry, double* gain
+) noexcept nogil:
+    cdef Sums* sums = &screen.sums
+    cdef Py_ssize_t rank, parent, at, donor, recipient, start
+    cdef double slope, curvature, gamma
+    for rank in range(net.size - 2, -1, -1):
+        parent = ancestry.places[rank].parent[0]
+        for at in range(sums.width):
+            sums.slope[rank * sums.width + at] += sums.slope[parent * sums.width + at]
+            sums.curvature[rank * sums.width + at] += sums.curvature[parent * sums.width + at]
+    for donor in range(2 * net.size):
+        if not is_edge(net, donor):
+            continue
+        # A lineage at a reticulation has yet to choose its edge, so those edges use their tops.
+        start = tail_of(net, donor) if is_edge(net, donor | 1) else donor >> 1
+        for recipient in range(2 * net.size):
+            if is_edge(net, recipient):
+                at = ancestry.rank[start] * sums.width + screen.column[recipient]
+                slope, curvature = sums.slope[at], max(sums.curvature[at], 1e-9)
+                gamma = min(abs(slope) / curvature, 1.0)
+                gain[donor * 2 * net.size + recipient] = gamma * (slope - 0.5 * gamma * curvature)
+
+
+cdef void credit_stretching(Parameters parameters, double* gain, size_t edges) noexcept nogil:
+    cdef const Variable* item
+    cdef size_t edge, other
+    cdef int index
+    for index in range(parameters.count):
+        item = &parameters.items[index]
+        if not is_gamma(item.key) and item.value <= item.least and item.slope < 0:
+            edge = item.key >> 1
+            for other in range(edges):
+                gain[edge * edges + other] -= item.slope * item.value
+                gain[other * edges + edge] -= item.slope * item.value

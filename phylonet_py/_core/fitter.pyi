@@ -1,3 +1,0 @@
-from phylonet_py._core.criterion import Criterion
-
-class SmoothCriterion(Criterion): ...

@@ -1,0 +1,1 @@
+"""What a criterion is, and the one fitter."""

@@ -1,0 +1,3 @@
+from phylonet_py._core.fitting.criterion import Criterion
+
+class SmoothCriterion(Criterion): ...

@@ -1,0 +1,1 @@
+"""The binary network, its moves, and simulation on it."""

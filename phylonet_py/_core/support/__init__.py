@@ -1,0 +1,1 @@
+"""Memory, cancelling, random numbers and instruction sets."""

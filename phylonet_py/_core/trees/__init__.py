@@ -1,0 +1,1 @@
+"""Gene trees and their text."""

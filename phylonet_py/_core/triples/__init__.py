@@ -1,0 +1,1 @@
+"""The pseudo-likelihood of rooted triples."""

@@ -1,0 +1,164 @@
+"""What the InferNetwork commands share: their switches, their search and their layout."""
+
+from dataclasses import replace
+from typing import Any
+
+from phylonet_py.commands.call import Call
+from phylonet_py.commands.session import Session
+from phylonet_py.commands.switches import (
+    FLAG,
+    GENE_TREE_SWITCHES,
+    THREADS,
+    Switch,
+    identifier,
+    integer,
+    number,
+    numbers,
+    require_kind,
+)
+from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.data.outgroup import outgroup_species
+from phylonet_py.errors import InputError, notes
+from phylonet_py.execution.tasks import Execution
+from phylonet_py.formats.statements import Argument
+from phylonet_py.model.numbers import java_double
+from phylonet_py.search.search import Search
+from phylonet_py.search.settings import MOVE_WEIGHTS, PHYLONET_MAX_LENGTH, SearchSettings
+
+LOG_PROBABILITY = "Total log probability"
+
+
+def _names(parameter: Argument) -> list[str]:
+    return require_kind(parameter, "set", "list").items
+
+
+def _limit(parameter: Argument) -> int | None:
+    """PhyloNet spells no limit as -1."""
+    value = integer(-1, 2**63)(parameter)
+    return None if value < 0 else min(value, 2**31 - 1)
+
+
+def _positive(parameter: Argument) -> float:
+    if (value := number(parameter)) == 0:
+        raise ValueError(value)
+    return value
+
+
+_DIAMETER = "Unrecognized maximum diameter for network search {value}"
+SEARCH_SWITCHES = GENE_TREE_SWITCHES | {
+    "s": Switch(identifier),
+    "n": Switch(integer(), "Unrecognized value of returned networks {value}"),
+    "h": Switch(_names, "Expected a set such as {{A,B}} after -h, found {value}"),
+    "w": Switch(numbers(1, 7), "Invalid value after switch -w. Give up to seven weights."),
+    "x": Switch(integer()),
+    "m": Switch(_limit, "Unrecognized maximum number of networks for search {value}"),
+    "md": Switch(_limit, _DIAMETER),
+    "rd": Switch(_limit, _DIAMETER),
+    "f": Switch(integer()),
+    "pl": THREADS,
+    "di": FLAG,
+    "rs": Switch(integer(-(2**63), 2**64), "Unrecognized seed for network search {value}"),
+}
+FITTING_SWITCHES = {
+    "o": FLAG,
+    "p": Switch(numbers(2, 2), "Unrecognized value after switch -p."),
+    "r": Switch(integer()),
+    "t": Switch(integer()),
+    "i": Switch(number),
+    "l": Switch(_positive, "Unrecognized value of maximum branch length {value}"),
+}
+_SETTING_OF_SWITCH = {
+    "fs": "fix_start",
+    "n": "keep",
+    "h": "hybrids",
+    "x": "runs",
+    "m": "max_proposals",
+    "md": "max_move",
+    "rd": "max_span",
+    "f": "patience",
+    "o": "hill_climb",
+    "l": "max_length",
+}
+
+
+def prepare_search(call: Call, scorer: Scorer, **defaults: Any) -> Search:
+    """`defaults` are the command's own, as fields of SearchSettings."""
+    values, options = call.values, call.script.options
+    defaults.setdefault("max_length", PHYLONET_MAX_LENGTH)
+    given = {name: values[key] for key, name in _SETTING_OF_SWITCH.items() if key in values}
+    if "s" in values:
+        given["start"] = call.network(values["s"])
+    if "w" in values:
+        given["move_weights"] = values["w"] + MOVE_WEIGHTS[len(values["w"]) :]
+    if steps := [values[key] for key in "rt" if key in values]:
+        given["fit_rounds"] = min(steps)
+    if tolerances := [values[key] for key in "i" if key in values] + [*values.get("p", ())[:1]]:
+        given["tolerance"] = min(tolerances)
+    settings = SearchSettings(
+        _max_reticulations(call.positional[1]),
+        outgroup=outgroup_species(scorer.trees, options.rooting.outgroup, call.taxon_map),
+        search=options.search,
+        **defaults | given,
+    )
+    if (seed := values.get("rs", options.seed)) is not None:
+        settings = replace(settings, seed=seed)
+    return Search(scorer, settings)
+
+
+def run_search(
+    call: Call, search: Search, session: Session, rerank: Scorer | None = None
+) -> list[ScoredNetwork]:
+    """Writes PhyloNet's progress blocks, and gives the networks, as ranked by `rerank` if given."""
+
+    def report(run: int, networks: list[ScoredNetwork], seconds: float) -> None:
+        lines = "".join(f"{java_double(f.score)}: {f.network.to_newick()}\n" for f in networks)
+        session.write(
+            f"\nResults after run #{run}\n{lines}Running Time (min): {minutes(seconds)}\n"
+            f"{'=' * 31}\n\n"
+        )
+
+    settings = search.settings
+    if call.values.get("rs", call.script.options.seed) is None:
+        notes.info("seed %d; give it with -rs to repeat this search", settings.seed)
+    search.note_unused_data()
+    execution = execution_for(call, session)
+    result = search.run(execution, report)
+    if rerank:
+        # The progress blocks keep the search's work safe if this has to stop.
+        if not (settings.runs and result.finished):
+            report(max(settings.runs, 1), result.networks, 0.0)
+        result = search.rerank(result, rerank, execution)
+    session.unfinished = execution.stopped
+    fixed = settings.start if settings.fix_start else None
+    if fixed and not fixed.hybrids and not result.best.network.major_tree().same_topology(fixed):
+        notes.warning("the best result displays the fixed start tree, but not as its major tree")
+    return result.networks
+
+
+def minutes(seconds: float) -> str:
+    return java_double(round(seconds * 1000) / 60_000)
+
+
+def execution_for(call: Call, session: Session) -> Execution:
+    return Execution(call.values.get("pl"), session.seconds_left(), session.progress)
+
+
+def result_lines(
+    call: Call, networks: list[ScoredNetwork], label: str = LOG_PROBABILITY
+) -> list[str]:
+    lines = []
+    for place, (network, score) in enumerate(networks, 1):
+        lines += [f"Inferred Network #{place}:", network.to_newick()]
+        lines.append(f"{label}: {java_double(score)}")
+        if "di" in call.values:
+            lines.append(f"Visualize in Dendroscope : {network.to_newick(numbers=False)}")
+    return lines
+
+
+def _max_reticulations(parameter: Argument) -> int:
+    try:
+        return integer(0, float("inf"))(parameter)
+    except ValueError:
+        raise InputError(
+            "Maximum number of reticulation nodes must be specified. ", parameter.position
+        ) from None

@@ -1,0 +1,1 @@
+"""Where tasks run, and the record of those that finished."""

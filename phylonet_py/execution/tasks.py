@@ -1,0 +1,96 @@
+"""Independent tasks on an executor, with progress, a time limit and a clean stop."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from typing import TypeVar
+
+from phylonet_py._core.support.control import Control
+from phylonet_py.errors import Cancelled, InputError
+from phylonet_py.limits import usable_threads
+
+Result = TypeVar("Result")
+# Told the work under way, its finished and total tasks, and the steps of the kernels so far.
+Progress = Callable[[str, int, int, int], None]
+
+_SECONDS_BETWEEN_REPORTS = 0.25
+# Tasks handed over at a time: each wait looks at all of them.
+_WINDOW = 1024
+
+
+class Execution:
+    """Where and for how long one job runs. `stopped` says why it ended early, if it did."""
+
+    def __init__(
+        self,
+        threads: int | None = None,
+        time_limit: float | None = None,
+        progress: Progress | None = None,
+        executor: Executor | None = None,
+    ) -> None:
+        if (threads is not None and threads < 1) or not (time_limit is None or time_limit >= 0):
+            raise InputError("There must be at least one thread, and no negative time limit.")
+        self.threads = usable_threads(threads)
+        self.progress = progress
+        self.executor = executor
+        self.control = Control()
+        self.stopped: BaseException | None = None
+        self._deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
+        self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+    def stop(self, reason: BaseException) -> None:
+        self.stopped = self.stopped or reason
+        self.control.cancel()
+
+    def map(
+        self, label: str, tasks: Sequence[Callable[[Control], Result]]
+    ) -> Iterator[tuple[int, Result]]:
+        """Each task's index and result, as they finish.
+
+        After Ctrl-C or at the time limit the control is cancelled. Local tasks under way may then
+        still return what they have; tasks that raise Cancelled or never started are left out.
+        """
+        if self.stopped:
+            return
+        with ExitStack() as stack:
+            pool = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
+            pending: dict[Future[Result], int] = {}
+            begun = 0
+            try:
+                while pending or (begun < len(tasks) and not self.stopped):
+                    try:
+                        while begun < len(tasks) and len(pending) < _WINDOW and not self.stopped:
+                            pending[pool.submit(tasks[begun], self.control)] = begun
+                            begun += 1
+                        done, _ = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED)
+                        self._report(label, begun - len(pending), len(tasks))
+                    except KeyboardInterrupt as interrupt:
+                        self.stop(interrupt)
+                        continue
+                    for future in sorted(done, key=pending.__getitem__):
+                        index = pending.pop(future)
+                        if not isinstance(future.exception(), Cancelled):
+                            yield index, future.result()
+                    if (pending or begun < len(tasks)) and time.monotonic() > self._deadline:
+                        self.stop(Cancelled("the time limit passed; any result is the best so far"))
+                    if self.stopped:
+                        pending = {f: index for f, index in pending.items() if not f.cancel()}
+            finally:
+                if pending:
+                    self.control.cancel()
+                    for future in pending:
+                        future.cancel()
+
+    def one(self, label: str, task: Callable[[Control], Result]) -> Result:
+        """The result of a task that has no use for being partly done."""
+        results = dict(self.map(label, [task]))
+        if self.stopped:
+            raise self.stopped
+        return results[0]
+
+    def _report(self, label: str, done: int, total: int) -> None:
+        if self.progress and time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            self.progress(label, done, total, self.control.steps)

@@ -1,0 +1,1 @@
+"""What networks display, how they differ, and gene trees drawn from them."""
