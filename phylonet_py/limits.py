@@ -28,6 +28,13 @@ def usable_threads(requested: int | None = None) -> int:
     return min(requested or cores or 1, cores or 1)
 
 
+def affordable_threads(threads: int, bytes_each: int) -> int:
+    """As many of `threads` as the memory holds, and at least one."""
+    if threads * bytes_each <= _ALWAYS_AFFORDABLE:
+        return threads
+    return max(min(threads, available_memory() // bytes_each), 1)
+
+
 def available_memory() -> int:
     """The bytes that this process can still take, within its address-space and cgroup limits."""
     import psutil

@@ -229,7 +229,7 @@ def test_a_million_nested_parentheses(read):
         ("(('A,B),C);", "quote is not closed"),
         ("((A[,B),C);", "comment has no closing"),
         ("((A:nan,B),C);", "Branch length 'nan'"),
-        ("gene1 ((A,B),C);", "Expected a tree in parentheses, found 'gene1'"),
+        ("gene1\n((A,B),C);", "Expected a tree in parentheses, found 'gene1'"),
         (">seq1\nACGT\n", "found '>seq1'"),
         ("", "No trees in"),
         ("#NEXUS\nbegin trees; translate 1 Poa alba; end;", "needs quotes"),

@@ -22,9 +22,10 @@ cdef enum:
 cdef int NODE_LIMIT = MAX_TREE_NODES
 FIELD_NAMES = ("Branch length", "Support", "Probability")
 WEIGHT_TAG = re.compile(rb"&[Ww](?![A-Za-z_])\s*=?\s*([^/]*)(?:/(.*))?", re.DOTALL)
-# RAxML's branch labels, and the annotations of MrBayes, BEAST and NHX.
+# RAxML's branch labels, and the annotations of MrBayes, BEAST, NHX and ASTRAL.
 SUPPORT_COMMENT = re.compile(
-    rb"(?:^|[&,:](?:posterior|prob|B)=)(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?:$|[,:])"
+    rb"(?:^|(?:^|[&,:;])(?:posterior|prob|B|pp1|localPP)=)"
+    rb"(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?:$|[,:;])"
 )
 
 
@@ -46,7 +47,8 @@ cdef class NewickReader:
     cdef int size
     cdef ForestBuilder builder
     cdef bint keep_lengths
-    cdef bint first_support
+    cdef int support_place  # in a label such as 88.1/95, from 1; 0 for the last
+    cdef bint repeated_tips
     cdef dict taxon_by_bytes
     cdef dict translation
     cdef Py_ssize_t* last_tree_with  # per taxon
@@ -55,13 +57,14 @@ cdef class NewickReader:
     cdef readonly double weight     # these three describe the last string
     cdef readonly bint unrooted
     cdef readonly int line
-    cdef readonly bint saw_two_supports
+    cdef readonly int most_supports  # in one label so far
 
-    def __cinit__(self, bint keep_lengths=True, bint first_support=False):
+    def __cinit__(self, bint keep_lengths=True, int support_place=0, bint repeated_tips=False):
         self.arena = Arena()
         self.builder = ForestBuilder()
         self.keep_lengths = keep_lengths
-        self.first_support = first_support
+        self.support_place = support_place
+        self.repeated_tips = repeated_tips
         self.taxa = {}
         self.translate({})
 
@@ -264,7 +267,7 @@ cdef class NewickReader:
                 self.arena.reserve(&self.last_tree_with, (len(self.taxa) + 1) * sizeof(Py_ssize_t))
                 self.last_tree_with[len(self.taxa)] = 0
             taxon = self.taxon_by_bytes[written] = self.taxa.setdefault(name, len(self.taxa))
-        if self.last_tree_with[taxon] == self.tree_count:
+        if self.last_tree_with[taxon] == self.tree_count and not self.repeated_tips:
             message = f"Duplicate node {list(self.taxa)[taxon]}: a tree may hold each tip once."
             raise self.error(message, &node.label)
         self.last_tree_with[taxon] = self.tree_count
@@ -288,17 +291,30 @@ cdef class NewickReader:
         if size == 0:
             return NAN
         cdef const char* text = self.scanner.bytes_at(label.start) + (label.kind == QUOTED)
-        cdef const char* slash = <const char*> memchr(text, c"/", size)
-        cdef bint several = slash != NULL
-        if several and self.first_support:
-            size = slash - text
-        while slash != NULL and not self.first_support:
-            size -= slash + 1 - text
-            text = slash + 1
-            slash = <const char*> memchr(text, c"/", size)
-        cdef double value = number(text, size)
-        self.saw_two_supports |= several and not isnan(value)
-        return value
+        if text[0] == c"[":
+            annotation = SUPPORT_COMMENT.search(text[1:size - 1])
+            return float(annotation[1]) if annotation else NAN
+        cdef const char* stop = text + size
+        cdef const char* slash
+        cdef double value, chosen = NAN
+        cdef int count = 0
+        cdef bint numeric = False
+        while text <= stop:
+            slash = <const char*> memchr(text, c"/", stop - text)
+            size = (stop if slash == NULL else slash) - text
+            value = number(text, size)
+            numeric |= not isnan(value)
+            count += 1
+            if self.support_place in (0, count):
+                chosen = value
+            text += size + 1
+        if numeric:
+            self.most_supports = max(self.most_supports, count)
+            if count < self.support_place:
+                written = self.scanner.spelling(label)[:40]
+                message = f"The label '{written}' has no support number {self.support_place}."
+                raise self.error(message, label)
+        return chosen
 
     cdef object error(self, str message, const Token* token):
         return InputError(message, self.scanner.position_of(token))

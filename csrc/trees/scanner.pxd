@@ -30,6 +30,8 @@ cdef class Scanner:
     cdef int peek(self) except -2
     cdef bint refill(self) except -1
     cdef void advance(self) noexcept
+    cdef int skip_blanks(self) except -1
+    cdef str read_until(self, const char* marks)
     cdef int skip_comment(self) except -1
     cdef int skip_quoted(self, int quote) except -1
     # In Newick the marks that only NEXUS uses, such as `=` and `<`, are part of a word.

@@ -1,5 +1,7 @@
 """The tokenizer of NEXUS and Newick: owns quotes, comments and position, and streams its text."""
 
+from libc.string cimport strchr
+
 from unicodedata import normalize
 
 from phylonet_py.errors import InputError, Position
@@ -9,6 +11,8 @@ cdef enum:
     BLANK = 1
     MARK = 2
     NEXUS_MARK = 4
+
+NOT_TEXT = "This is not UTF-8 text; save it as UTF-8."
 
 cdef unsigned char[256] CLASSES
 cdef unsigned char code
@@ -61,6 +65,15 @@ cdef class Scanner:
             before, byte = byte, self.peek()
         self.scan(False)
 
+    def lead_in(self):
+        """The text up to the next `(`, comment or end of line, and whether the line goes on."""
+        self.skip_blanks()
+        text = self.read_until(b"([\n")
+        return text, self.peek() in (c"(", c"[")
+
+    def rest_of_line(self):
+        return self.read_until(b"\n")
+
     def hold(self):
         """Forgets the text before the last token; `held_text` starts there."""
         self.held = self.token.start
@@ -71,12 +84,16 @@ cdef class Scanner:
 
     def starts_with(self, bytes word not None):
         """Whether the unread text starts with `word` (lower case), blanks aside."""
-        while self.peek() >= 0 and CLASSES[self.peek()] == BLANK:
-            self.advance()
+        self.skip_blanks()
         while self.window_stop - self.offset < len(word) and self.refill():
             pass
         cdef Py_ssize_t at = self.offset - self.window_start
         return self.window[at:at + len(word)].lower() == word
+
+    def at_end(self):
+        """Whether only blanks are unread."""
+        self.skip_blanks()
+        return self.peek() < 0
 
     @property
     def position(self):
@@ -109,6 +126,22 @@ cdef class Scanner:
             self.column = 1
         elif byte & 0xC0 != 0x80:
             self.column += 1
+
+    cdef int skip_blanks(self) except -1:
+        while self.peek() >= 0 and CLASSES[self.peek()] == BLANK:
+            self.advance()
+        return 0
+
+    cdef str read_until(self, const char* marks):
+        """Makes one token of the text before the first of the marks."""
+        self.token = Token(WORD, self.offset, self.offset, self.line, self.column)
+        self.held = self.offset
+        while self.peek() > 0 and strchr(marks, self.peek()) == NULL:
+            self.advance()
+        if self.peek() == 0:
+            raise InputError(NOT_TEXT, self.position)
+        self.token.stop = self.offset
+        return self.spelling(&self.token).strip() if self.offset > self.token.start else ""
 
     cdef int skip_comment(self) except -1:
         cdef int byte
@@ -166,7 +199,7 @@ cdef class Scanner:
             self.token.kind = WORD
             while byte >= 0 and not CLASSES[byte] & ends_word:
                 if byte == 0:
-                    raise InputError("This is not UTF-8 text; save it as UTF-8.", self.position)
+                    raise InputError(NOT_TEXT, self.position)
                 self.advance()
                 byte = self.peek()
         self.token.stop = self.offset

@@ -82,13 +82,13 @@ class RecordedExecution(Execution):
     checkpoint: Checkpoint | None = None
 
     def map(
-        self, label: str, tasks: Sequence[Callable[[Control], Result]]
+        self, label: str, tasks: Sequence[Callable[[Control], Result]], bytes_each: int = 0
     ) -> Iterator[tuple[int, Result]]:
         known = self.checkpoint.tasks if self.checkpoint else {}
         missing = [number for number in range(len(tasks)) if (label, number) not in known]
         for number in sorted(set(range(len(tasks))).difference(missing)):
             yield number, cast(Result, RunResult(known[label, number], 0.0))
-        for place, result in super().map(label, [tasks[number] for number in missing]):
+        for place, result in super().map(label, [tasks[number] for number in missing], bytes_each):
             assert isinstance(result, RunResult)
             saved = [(network.to_newick(), score) for network, score in result.networks]
             if self.checkpoint and result.finished:

@@ -143,7 +143,7 @@ class Call:
         if self.values["b"] >= _NO_COLLAPSING:
             notes.warning("-b of 100 or more collapses nothing, as in PhyloNet")
             return trees
-        if self.script.has_two_supports:
+        if self.script.trees.several_supports:
             note_two_supports(self.script.options.support_value)
         return collapse(trees, self.values["b"], keep_support=False)
 

@@ -17,7 +17,7 @@ _RANGE = re.compile(r"(.*?)(\d{1,18})-\1(\d{1,18})")
 
 class Script:
     def __init__(self, path: PathLike, options: ScriptOptions) -> None:
-        collector = TreeCollector(keep_lengths=True, first_support=options.support_value == "first")
+        collector = TreeCollector(keep_lengths=True, support_value=options.support_value)
         with open_text(path) as stream:
             scanner = Scanner(stream, str(path))
             content = NexusReader(scanner, collector, options.tolerance, script=True).read()
@@ -25,7 +25,6 @@ class Script:
         self.options = options
         self.statements = content.statements
         self.trees = collector.finish()
-        self.has_two_supports = collector.reader.saw_two_supports
         self._tree_index = content.tree_index
         self._networks = content.networks
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from phylonet_py._core.support.control import Control
 from phylonet_py.errors import Cancelled, InputError
-from phylonet_py.limits import usable_threads
+from phylonet_py.limits import affordable_threads, usable_threads
 
 Result = TypeVar("Result")
 # Told the work under way, its finished and total tasks, and the steps of the kernels so far.
@@ -45,17 +45,19 @@ class Execution:
         self.control.cancel()
 
     def map(
-        self, label: str, tasks: Sequence[Callable[[Control], Result]]
+        self, label: str, tasks: Sequence[Callable[[Control], Result]], bytes_each: int = 0
     ) -> Iterator[tuple[int, Result]]:
         """Each task's index and result, as they finish.
 
         After Ctrl-C or at the time limit the control is cancelled. Local tasks under way may then
         still return what they have; tasks that raise Cancelled or never started are left out.
+        Only as many threads run as the memory holds tasks of `bytes_each`.
         """
         if self.stopped:
             return
+        threads = affordable_threads(self.threads, bytes_each)
         with ExitStack() as stack:
-            pool = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
+            pool = self.executor or stack.enter_context(ThreadPoolExecutor(threads))
             pending: dict[Future[Result], int] = {}
             begun = 0
             try:

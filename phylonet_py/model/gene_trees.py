@@ -16,7 +16,7 @@ from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.newick_writing import quote
 from phylonet_py.model.numbers import java_double
 
-_PER_TREE = ("weights", "unrooted", "names", "sources", "lines", "locus")
+_PER_TREE = ("weights", "unrooted", "names", "sources", "source_numbers", "lines", "locus")
 # Keeps weight times triples times log probability far from overflow.
 _MAX_WEIGHT = 1e100
 
@@ -49,8 +49,14 @@ class GeneTrees:
     unrooted: Bools  # marked [&U]
     names: Texts
     sources: Texts  # the file, or ""
+    source_numbers: Ints  # which of the files and texts that were read together
     lines: Ints
     locus: Ints | None = None  # trees that share a number are candidates for one locus
+
+    # Of the whole input.
+    without_tree: int = 0  # loci that had none, such as NA lines and empty files
+    several_supports: bool = False  # some label is like 88.1/95
+    ambiguous_support: bool = False  # some label has four or more numbers, and none was chosen
 
     def __post_init__(self) -> None:
         columns = (getattr(self, name) for name in _PER_TREE)
@@ -70,6 +76,7 @@ class GeneTrees:
             unrooted=np.zeros(count, dtype=bool),
             names=np.arange(1, count + 1).astype(object),
             sources=np.full(count, "", dtype=object),
+            source_numbers=np.zeros(count, dtype=np.int32),
             lines=np.zeros(count, dtype=np.int32),
         )
 
