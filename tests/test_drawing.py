@@ -10,6 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from phylonet_py import InputError, Network, draw, export
 from phylonet_py.drawing.layout import crossings, lay_out
+from phylonet_py.drawing.style import FigureStyle
 from tests.generators import random_network
 
 NETWORK = "(((C:1.0,(B:1.0)#H1:1.0::0.3):0.4,(#H1:1.0::0.7,A:1.0):0.5):0.7:98,D:1.0);"
@@ -28,7 +29,7 @@ def texts(figure):
 def test_edges_point_right_and_branches_do_not_meet(seed):
     rng = random.Random(seed)
     network = random_network(rng, rng.randint(2, 12), rng.randint(0, 8))
-    columns, rows, backbone, arrows = lay_out(network)
+    columns, rows, backbone, arrows, *_ = lay_out(network, FigureStyle())
     assert len(arrows) == network.reticulations
     assert all(columns[edge.parent] < columns[edge.child] for edge in network.edges)
     assert len({rows[leaf] for leaf in network.leaves}) == len(network.leaves)
@@ -40,7 +41,7 @@ def test_edges_point_right_and_branches_do_not_meet(seed):
 
 def test_forks_turn_so_that_an_arrow_crosses_nothing():
     network = Network.from_newick("(((((A,#H1:::0.2),B),C),D),(E,(F,(G)#H1:::0.8)));")
-    layout = lay_out(network)
+    layout = lay_out(network, FigureStyle())
     rows = dict(zip(network.labels, layout.rows, strict=True))
     assert abs(rows["A"] - rows["G"]) == 1
     assert crossings(layout) == 0

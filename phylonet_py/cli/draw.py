@@ -3,8 +3,11 @@
 import argparse
 import os
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from phylonet_py.cli.figure_options import add_figure_options, figure_style
+from phylonet_py.cli.options import names
 from phylonet_py.errors import InputError, notes
 
 if TYPE_CHECKING:
@@ -17,16 +20,21 @@ def run(arguments: list[str]) -> int:
     from phylonet_py.drawing.exports import export
     from phylonet_py.drawing.figures import render
     from phylonet_py.drawing.network_figure import draw, picture_format
+    from phylonet_py.drawing.style import FigureStyle
     from phylonet_py.formats.files import write_atomically
 
     network = _chosen_network(options.file, options.number)
-    if options.out and os.path.exists(options.out) and os.path.samefile(options.out, options.file):
-        raise InputError(f"--out would overwrite the input '{options.file}'.")
+    style = replace(figure_style(options), outgroup=options.outgroup)
+    for path in filter(None, (options.file, options.labels, options.tip_order, options.triangles)):
+        if options.out and os.path.exists(options.out) and os.path.samefile(options.out, path):
+            raise InputError(f"--out would overwrite the input '{path}'.")
     if options.export:
+        if style != FigureStyle():
+            raise InputError("--export writes no figure, so it takes none of the figure's options.")
         content = f"{export(network, options.export)}\n".encode()
     else:
         file_format = picture_format(options.out) if options.out else "svg"
-        content = render(draw(network, lengths=options.lengths), file_format)
+        content = render(draw(network, style=style, lengths=options.lengths), file_format)
     if options.out:
         write_atomically(options.out, content)
     else:
@@ -53,6 +61,9 @@ def _parser() -> argparse.ArgumentParser:
         choices=("dendroscope", "icytree", "phylonetworks"),
         type=str.lower,
         help="write Newick for that program in place of a figure",
+    )
+    add_figure_options(parser).add_argument(
+        "--outgroup", type=names, default=(), metavar="A,B", help="draw these at the bottom"
     )
     return parser
 

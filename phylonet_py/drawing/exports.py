@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from phylonet_py.drawing.scene import estimated_length
+from phylonet_py.drawing.wording import estimated_length
 from phylonet_py.errors import InputError, name_list, notes
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.newick_writing import spell_network

@@ -1,6 +1,7 @@
 """Turning a matplotlib figure into a file, the same way on every machine."""
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from phylonet_py.errors import notes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties
 
 PICTURE_FORMATS = ("svg", "pdf", "png")
 ACCENT = "#1f6fb4"
@@ -19,6 +21,8 @@ _STYLE = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.parse_math": False, 
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 _DOTS_PER_INCH = 300
 _MOST_DOTS = 10_000
+# matplotlib's settings and Python's warning filters belong to the whole process.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @contextmanager
@@ -26,9 +30,15 @@ def house_style() -> Iterator[None]:
     """Sets aside the user's matplotlib settings, which could send names through LaTeX."""
     from matplotlib import style
 
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
+
+
+def font_properties(size: float, italic: bool) -> "FontProperties":
+    from matplotlib.font_manager import FontProperties
+
+    return FontProperties(style="italic" if italic else "normal", size=size)
 
 
 def render(figure: "Figure", file_format: str) -> bytes:

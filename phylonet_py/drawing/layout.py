@@ -1,12 +1,18 @@
 """Where the nodes of a network go: the major tree as a cladogram, minor edges across it."""
 
+from bisect import bisect
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from phylonet_py.drawing.style import FigureStyle
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.network import Edge, Network
+from phylonet_py.networks.clades import major_clades
 
+TRIANGLE_ROWS = 1.6
+_TRIANGLE_COLUMNS = 2
 # Node positions that may be computed while untangling, so that any network is laid out in seconds.
 _EFFORT = 2_000_000
 # What a row of an arrow's length costs, in crossings.
@@ -18,20 +24,34 @@ class Layout(NamedTuple):
 
     columns: Floats
     rows: Floats
-    backbone: list[Edge]
+    backbone: list[Edge]  # the major edges, but for those inside triangles
     arrows: list[Edge]
+    triangles: dict[int, str]  # the name of the clade, by the node at the triangle's point
+    tips: tuple[str, ...]  # every taxon, from the top
 
 
-def lay_out(network: Network) -> Layout:
+def lay_out(network: Network, style: FigureStyle) -> Layout:
     """Every edge points right. A lineage that leaves only by minor edges gets a row of its own."""
-    backbone = [edge for edge in network.edges if edge is network.major_edge(edge.child)]
+    major = [edge for edge in network.edges if edge is network.major_edge(edge.child)]
     arrows = [edge for edge in network.edges if edge is not network.major_edge(edge.child)]
     children: list[list[int]] = [[] for _ in network.labels]
-    for edge in sorted(backbone, key=lambda edge: -len(network.taxa_below[edge.child])):
+    for edge in sorted(major, key=lambda edge: -len(network.taxa_below[edge.child])):
         children[edge.parent].append(edge.child)
-    layout = Layout(_columns(network, arrows, None), _rows(children), backbone, arrows)
-    rows = _untangled(layout, children)
-    return Layout(_columns(network, arrows, rows), rows, backbone, arrows)
+    settled = _order_forks(children, major_clades(network), style)
+    triangles = _triangles(network, children, style)
+    shown = [[] if node in triangles else below for node, below in enumerate(children)]
+    visible = set(_preorder(shown, 0))
+    backbone = [edge for edge in major if edge.child in visible]
+    columns = _columns(network, arrows, triangles, None)
+    layout = Layout(columns, _rows(shown, triangles), backbone, arrows, triangles, ())
+    rows = _untangled(layout, shown, settled)
+    tips = tuple(network.labels[n] for n in _preorder(children, 0) if not network.edges_below[n])
+    return layout._replace(columns=_columns(network, arrows, triangles, rows), rows=rows, tips=tips)
+
+
+def tip_order(network: Network, style: FigureStyle | None = None) -> tuple[str, ...]:
+    """The taxa from the top of the network's figure, for the `tip_order` of other figures."""
+    return lay_out(network, (style or FigureStyle()).for_taxa(network.taxa)).tips
 
 
 def crossings(layout: Layout) -> int:
@@ -50,7 +70,56 @@ def _ends(edges: list[Edge]) -> Ints:
     return np.array([edge[:2] for edge in edges], dtype=np.intp).reshape(-1, 2).T
 
 
-def _columns(network: Network, arrows: list[Edge], rows: Floats | None) -> Floats:
+def _order_forks(
+    children: list[list[int]], clades: list[frozenset[str]], style: FigureStyle
+) -> set[int]:
+    """Sorts the children of the forks on which the style has a say, and returns those forks."""
+    rank = {tip: place for place, tip in enumerate(style.tip_order)}
+
+    def lateness(first: int, second: int) -> float:
+        """Positive if more pairs of tips are in order with `first` below `second`."""
+        pair = clades[first], clades[second]
+        upper, lower = (sorted(rank[tip] for tip in clade if tip in rank) for clade in pair)
+        inverted = sum(bisect(lower, place) for place in upper)
+        outside = [len(clade.intersection(style.outgroup)) / (len(clade) or 1) for clade in pair]
+        return 2 * inverted - len(upper) * len(lower) or outside[0] - outside[1]
+
+    def place(child: int, fork: list[int]) -> float:
+        return float(sum(np.sign(lateness(child, other)) for other in fork if other != child))
+
+    settled = set()
+    for node, fork in enumerate(children if rank or style.outgroup else ()):
+        places = {child: place(child, fork) for child in fork}
+        if any(places.values()):
+            fork.sort(key=places.__getitem__)
+            settled.add(node)
+    return settled
+
+
+def _triangles(network: Network, children: list[list[int]], style: FigureStyle) -> dict[int, str]:
+    """The largest subtrees that hold the tips of one named clade only, and no end of an arrow."""
+    group_of = {tip: name for name, tips in style.triangles.items() for tip in tips}
+    groups: list[str | None] = [None] * len(children)
+    for node in reversed(range(len(children))):
+        below = {groups[child] for child in children[node]}
+        if len(network.edges_above[node]) > 1 or len(network.edges_below[node]) > len(
+            children[node]
+        ):
+            continue
+        if len(below) <= 1:
+            groups[node] = below.pop() if below else group_of.get(network.labels[node])
+    return {
+        node: name
+        for node, name in enumerate(groups)
+        if name is not None
+        and len(network.taxa_below[node]) > 1
+        and (not node or groups[network.major_edge(node).parent] is None)
+    }
+
+
+def _columns(
+    network: Network, arrows: list[Edge], triangles: Collection[int], rows: Floats | None
+) -> Floats:
     """With `rows`, arrows that pass the same rows start in different columns."""
     heights = [0] * len(network.labels)
     heads: dict[int, list[int]] = {}
@@ -59,6 +128,8 @@ def _columns(network: Network, arrows: list[Edge], rows: Floats | None) -> Float
     taken: list[tuple[int, float, float]] = []
     for node in reversed(range(len(heights))):
         heights[node] = max((heights[e.child] + 1 for e in network.edges_below[node]), default=0)
+        if node in triangles:
+            heights[node] = _TRIANGLE_COLUMNS
         if rows is not None and node in heads:
             ends = rows[[node, *heads[node]]]
             busy = {height for height, top, low in taken if top <= max(ends) and min(ends) <= low}
@@ -72,10 +143,12 @@ def _columns(network: Network, arrows: list[Edge], rows: Floats | None) -> Float
     return heights[0] - np.array(heights, dtype=np.float64)
 
 
-def _rows(children: list[list[int]]) -> Floats:
-    rows = [0.0] * len(children)
-    for row, tip in enumerate(node for node in _preorder(children, 0) if not children[node]):
-        rows[tip] = row
+def _rows(children: list[list[int]], triangles: Collection[int]) -> Floats:
+    rows, filled = [0.0] * len(children), 0.0
+    for tip in (node for node in _preorder(children, 0) if not children[node]):
+        height = TRIANGLE_ROWS if tip in triangles else 1
+        rows[tip] = filled + (height - 1) / 2
+        filled += height
     for node in reversed(range(len(children))):
         if below := children[node]:
             rows[node] = (rows[below[0]] + rows[below[-1]]) / 2
@@ -90,8 +163,8 @@ def _preorder(children: list[list[int]], top: int) -> list[int]:
     return order
 
 
-def _untangled(layout: Layout, children: list[list[int]]) -> Floats:
-    """Turns one fork, or mirrors a whole subtree, for as long as that helps the arrows."""
+def _untangled(layout: Layout, children: list[list[int]], settled: set[int]) -> Floats:
+    """Turns an unsettled fork, or all those in a subtree, for as long as that helps the arrows."""
     tail, head = _ends(layout.arrows)
 
     def cost(rows: Floats) -> float:
@@ -103,7 +176,9 @@ def _untangled(layout: Layout, children: list[list[int]]) -> Floats:
         if involved.intersection(children[node]):
             involved.add(node)
     forks = [node for node in sorted(involved) if len(children[node]) > 1]
-    turns = [turn for node in forks for turn in ([node], _preorder(children, node))]
+    groups = (group for node in forks for group in ([node], _preorder(children, node)))
+    free = ([n for n in group if len(children[n]) > 1 and n not in settled] for group in groups)
+    turns = [turn for turn in free if turn]
     best, least, failures = layout.rows, cost(layout.rows), 0
     for attempt in range(_EFFORT // len(children)):
         if failures == len(turns):
@@ -111,7 +186,7 @@ def _untangled(layout: Layout, children: list[list[int]]) -> Floats:
         turn = turns[attempt % len(turns)]
         for node in turn:
             children[node].reverse()
-        rows = _rows(children)
+        rows = _rows(children, layout.triangles)
         if (value := cost(rows)) < least - 1e-9:
             best, least, failures = rows, value, 0
         else:

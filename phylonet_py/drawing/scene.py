@@ -1,171 +1,187 @@
-"""A laid-out network as lines and labels, in points, with no label on another."""
+"""A laid-out network as lines and labels, spaced so that every label has room."""
 
-import re
-from collections.abc import Collection
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from phylonet_py.drawing.layout import Layout, lay_out
-from phylonet_py.model.arrays import Bools, Floats
+from phylonet_py.drawing import symbols, wording
+from phylonet_py.drawing.layout import TRIANGLE_ROWS, lay_out
+from phylonet_py.drawing.placing import Placer, along_branch, beside_arrow
+from phylonet_py.drawing.shapes import GAP, Font, Label, Line, Scene
+from phylonet_py.drawing.style import FigureStyle
+from phylonet_py.drawing.symbols import ARROW_FONT, CLADE_FONT, NAME_FONT, NUMBER_FONT
+from phylonet_py.model.arrays import Floats
 from phylonet_py.model.network import Edge, Network
-
-NAME_SIZE = 9.0
-NUMBER_SIZE = 7.0
+from phylonet_py.networks.marks import Mark, marks_of
 
 _ROW = 15.0
-_LEAST_COLUMN = 11.0
+_TIGHT_ROW = 12.0
+_COLUMN = 11.0
+_TIGHT_COLUMN = 4.0
 _USUAL_WIDTH = 260.0
 _USUAL_HEIGHT = 200.0
-_GAP = 2.0
-_ARROWHEAD = 7.0
-# The width of a digit in the figure's font, as a share of its size; no sign used is wider.
-_DIGIT = 0.64
-_NUMBER = re.compile(r"[\d.]{1,6}(/[\d.]{1,6})*")
-_SHARES = np.linspace(0, 1, 41)[:, None]
-# The points of an arrow at which its label is tried, the middle first.
-_LABEL_POINTS = sorted(range(3, 38), key=lambda point: abs(point - 20))
+_GROWTH = 1.08
+# Attempts to make room for crowded labels within a given width, before the width yields.
+_PATIENCE = 10
+_ON_ARROWS = {
+    Mark.UNDETERMINED_GAMMA,
+    Mark.UNDETERMINED_DIRECTION,
+    Mark.DOUBTFUL,
+    Mark.UNSAMPLED_DONOR,
+}
 
 
-class Label(NamedTuple):
-    """`x` is the left end of the text and `y` its middle; y grows downwards."""
+class _Caption(NamedTuple):
+    """A text for an edge of the backbone, and the sides that it may take: -1 above, 1 below."""
 
+    edge: Edge
     text: str
-    x: float
-    y: float
-
-    @property
-    def box(self) -> tuple[float, float, float, float]:
-        """The left, top, right and bottom of a label of numbers."""
-        half = NUMBER_SIZE / 2 + 0.5
-        return self.x, self.y - half, self.x + _width(self.text), self.y + half
+    font: Font
+    sides: tuple[int, ...]
 
 
-class Scene(NamedTuple):
-    branches: Floats  # [edge, corner, x or y]: down from the parent, then right to the child
-    arrows: Floats  # [edge, point along it from tail to head, x or y]
-    names: list[Label]
-    branch_labels: list[Label]
-    arrow_labels: list[Label]
+class Composer:
+    """Makes scenes of one network. `node_names` are printed under their nodes' edges."""
 
+    def __init__(
+        self, network: Network, style: FigureStyle, lengths: bool, node_names: Mapping[int, str]
+    ) -> None:
+        self._network, self._style = network, style
+        self._layout = layout = lay_out(network, style)
+        self._marks: Mapping[int, Collection[Mark]] = defaultdict(frozenset, marks_of(network))
+        self._names = self._tip_names()
+        captions = []
+        for edge in layout.backbone:
+            support = wording.support_text(network, edge)
+            length = wording.length_text(network, edge) if lengths else ""
+            name = wording.printable(node_names.get(edge.child, ""))
+            captions += [
+                _Caption(edge, support, NUMBER_FONT, (-1,) if lengths else (-1, 1)),
+                _Caption(edge, name, CLADE_FONT, (1, -1)),
+                _Caption(edge, length, NUMBER_FONT, (1,)),
+            ]
+        self._captions = [caption for caption in captions if caption.text]
+        self._two_sided = lengths
 
-def estimated_length(network: Network, edge: Edge) -> float | None:
-    """The edge's length, unless it is the 1.0 that stands in above a single taxon."""
-    stands_in = edge.length == 1.0 and len(network.taxa_below[edge.child]) == 1
-    return None if stands_in else edge.length
+    def compose(self, room: float | None) -> Scene:
+        """A scene `room` points wide, or wider if it must be. Without `room`, of a usual size."""
+        layout = self._layout
+        names = max(label.box[2] for labels in self._names.values() for label in labels)
+        row = (_ROW if room is None else _TIGHT_ROW) * (1.4 if self._two_sided else 1)
+        row = max(
+            row, min(_USUAL_HEIGHT / (layout.rows.max() + 1), 2 * _ROW, (room or math.inf) / 12)
+        )
+        usual = max(_COLUMN, min(_USUAL_WIDTH / max(layout.columns.max(), 1), 3 * _ROW))
+        spans = self._least_spans(row)
+        for attempt in count():
+            column = usual if room is None else self._column_for(room - names - symbols.STEM, spans)
+            xs = self._spread(column, spans) * _GROWTH ** max(attempt - _PATIENCE, 0)
+            points = np.column_stack([xs, layout.rows * row])
+            scene = self._lines_and_names(points, row)
+            crowded = self._add_numbers(scene, points)
+            if not crowded:
+                break
+            # First only the crowded edges grow, then all rows, and at last the columns too.
+            for edge in crowded if attempt < _PATIENCE else ():
+                spans[edge] = max(spans[edge], xs[edge.child] - xs[edge.parent]) + 3 * GAP
+            row *= _GROWTH if attempt >= _PATIENCE // 3 else 1
+        symbols.add_key(scene, self._marks_shown(), room)
+        return scene
 
+    def _tip_names(self) -> dict[int, list[Label]]:
+        """By node, the labels at the end of its row, measured from that end."""
+        network, layout = self._network, self._layout
+        names: dict[int, list[Label]] = {}
+        for node in (0, *(edge.child for edge in layout.backbone)):
+            runs, x = [], 2 * GAP
+            if node in layout.triangles:
+                taxa = len(network.taxa_below[node])
+                runs = [(wording.triangle_text(layout.triangles[node], taxa, self._style), False)]
+            elif not network.edges_below[node]:
+                runs = wording.name_runs(network.labels[node], self._style) or [("", False)]
+            for text, italic in runs:
+                font = NAME_FONT._replace(italic=italic)
+                names.setdefault(node, []).append(Label(text, x, 0, font))
+                x += font.width(text + " ")
+        return names
 
-def compose(network: Network, lengths: bool, uncertain: Collection[int]) -> Scene:
-    """`uncertain` holds the hybrid nodes whose gamma gets a question mark."""
-    layout = lay_out(network)
-    above = [_support_text(network, edge) for edge in layout.backbone]
-    below = [_length_text(network, edge) if lengths else "" for edge in layout.backbone]
-    beside = [_arrow_text(edge, edge.child in uncertain) for edge in layout.arrows]
-    column = max(
-        _LEAST_COLUMN,
-        min(_USUAL_WIDTH / max(layout.columns.max(), 1), 3 * _ROW),
-        *(_width(text) + 3 * _GAP for text in above),
-        *(_width(text) + 3 * _GAP + _ARROWHEAD for text in below if text),
-    )
-    row = max(_ROW * (1.4 if any(below) else 1), min(_USUAL_HEIGHT / len(network.taxa), 2 * _ROW))
-    # Where the labels of crowded arrows find no room, everything but the text grows.
-    for attempt in count():
-        points = np.column_stack([layout.columns * column, layout.rows * row]) * 1.15**attempt
-        scene = _bare_scene(network, layout, points)
-        for edge, upper, lower in zip(layout.backbone, above, below, strict=True):
-            x, y = points[edge.child] - (_ARROWHEAD * (edge.child in network.hybrids), 0)
-            for text, shift in ((upper, -4.5), (lower, 5.5)):
-                if text:
-                    scene.branch_labels.append(Label(text, x - _width(text) - _GAP, y + shift))
-        if _label_arrows(scene, beside):
-            break
-    return scene
+    def _least_spans(self, row: float) -> dict[Edge, float]:
+        """How far across each edge must reach to hold its labels or marks."""
+        sides: dict[tuple[Edge, int], float] = defaultdict(lambda: GAP)
+        for edge, text, font, (side, *_) in self._captions:
+            sides[edge, side] += font.width(text) + GAP
+        spans: dict[Edge, float] = defaultdict(float)
+        for (edge, _), span in sides.items():
+            spans[edge] = max(spans[edge], span)
+        for edge in self._layout.arrows:
+            drop = row * (self._layout.rows[edge.child] - self._layout.rows[edge.parent])
+            spans[edge] = max(symbols.arrow_room(self._marks[edge.child]) ** 2 - drop**2, 0) ** 0.5
+        return spans
 
+    def _spread(self, column: float, spans: Mapping[Edge, float]) -> Floats:
+        """Each node's x, with columns at least `column` apart and edges at least their span."""
+        columns = self._layout.columns.astype(np.intp)
+        ending = defaultdict(list)
+        for edge, span in spans.items():
+            ending[columns[edge.child]].append((columns[edge.parent], span))
+        xs = [0.0]
+        for place in range(1, columns.max() + 1):
+            xs.append(max([xs[-1] + column, *(xs[start] + span for start, span in ending[place])]))
+        return np.array(xs)[columns]
 
-def _width(text: str) -> float:
-    return NUMBER_SIZE * _DIGIT * (len(text) - sum(map(text.count, ". ()")) * 0.38)
+    def _column_for(self, room: float, spans: Mapping[Edge, float]) -> float:
+        """The widest column at which the tree fits, by bisection."""
+        fits, overflows = _TIGHT_COLUMN, max(room, _TIGHT_COLUMN)
+        while overflows - fits > 0.01:
+            middle = (fits + overflows) / 2
+            if self._spread(middle, spans).max() <= room:
+                fits = middle
+            else:
+                overflows = middle
+        return fits
 
+    def _lines_and_names(self, points: Floats, row: float) -> Scene:
+        layout, right = self._layout, points[:, 0].max()
+        scene = Scene(symbols.root(points[0], self._marks[0]))
+        for parent, child, *_ in layout.backbone:
+            scene.lines += symbols.branch(points[parent], points[child], self._marks[child])
+        for parent, child, *_ in layout.arrows:
+            curve = symbols.curve(points[parent], points[child])
+            x = curve[:, 0].mean()
+            ys = [points[c, 1] for p, c, *_ in layout.backbone if points[p, 0] <= x <= points[c, 0]]
+            scene.lines += symbols.arrow(curve, self._marks[child], ys)
+        for x, y in points[list(layout.triangles)]:
+            half = 0.4 * TRIANGLE_ROWS * row
+            corners = np.array([(x, y), (right, y - half), (right, y + half)])
+            scene.lines.append(Line(corners, symbols.TRIANGLE))
+        for node, labels in self._names.items():
+            scene.labels += [name._replace(x=right + name.x, y=points[node, 1]) for name in labels]
+        return scene
 
-def _support_text(network: Network, edge: Edge) -> str:
-    if not network.edges_below[edge.child] or len(network.edges_above[edge.child]) > 1:
-        return ""
-    if edge.support is not None:
-        return f"{edge.support:.3g}"
-    label = network.labels[edge.child]
-    return label if _NUMBER.fullmatch(label) else ""
+    def _add_numbers(self, scene: Scene, points: Floats) -> set[Edge]:
+        """Returns the edges whose labels found no room."""
+        placer, crowded = Placer(scene, points[:, 0].max() + GAP), set()
+        for edge, text, font, sides in self._captions:
+            left, node = points[edge.parent, 0], points[edge.child]
+            places = np.concatenate([along_branch(text, font, left, node, side) for side in sides])
+            if not placer.place(text, font, places):
+                crowded.add(edge)
+        for edge in self._layout.arrows:
+            if text := wording.arrow_text(edge, self._marks[edge.child]):
+                curve = symbols.curve(points[edge.parent], points[edge.child])
+                if not placer.place(text, ARROW_FONT, beside_arrow(text, ARROW_FONT, curve)):
+                    crowded.add(edge)
+        return crowded
 
-
-def _length_text(network: Network, edge: Edge) -> str:
-    length = estimated_length(network, edge)
-    return "" if length is None else f"{length:.2f}"
-
-
-def _arrow_text(edge: Edge, uncertain: bool) -> str:
-    parts = []
-    if edge.gamma is not None:
-        digits = ".1g" if 0 < edge.gamma < 0.01 else ".2f"
-        parts.append(format(edge.gamma, digits) + "?" * uncertain)
-    if edge.support is not None:
-        parts.append(f"({edge.support:.3g})")
-    return " ".join(parts)
-
-
-def _bare_scene(network: Network, layout: Layout, points: Floats) -> Scene:
-    branches = [
-        [points[parent], (points[parent, 0], points[child, 1]), points[child]]
-        for parent, child, *_ in layout.backbone
-    ]
-    stem = [(-_LEAST_COLUMN / 2, points[0, 1]), points[0], points[0]]
-    arrows = np.array([_curve(points[edge.parent], points[edge.child]) for edge in layout.arrows])
-    names = [
-        Label(network.labels[leaf], points[leaf, 0] + 2 * _GAP, points[leaf, 1])
-        for leaf in network.leaves
-    ]
-    return Scene(np.array([*branches, stem]), arrows, names, [], [])
-
-
-def _curve(tail: Floats, head: Floats) -> Floats:
-    """A straight line if it is steep; a flat one bows, or it would hide along a branch."""
-    across, down = head - tail
-    bow = np.copysign(3.5 * _ROW, down) if abs(down) < 0.3 * across else 0.0
-    return np.asarray(tail + _SHARES * (head - tail) + _SHARES * (1 - _SHARES) * (0, bow))
-
-
-def _label_arrows(scene: Scene, texts: list[str]) -> bool:
-    """Puts each text beside its arrow, on as few lines as can be. False if one has no room."""
-    names_begin = scene.names[0].x - _GAP
-    taken = [(names_begin, -np.inf, np.inf, np.inf), *(label.box for label in scene.branch_labels)]
-    lines = np.concatenate([scene.branches[:, :2], scene.branches[:, 1:]])
-    line_boxes = np.hstack([lines.min(axis=1), lines.max(axis=1)])
-    on_arrows = scene.arrows.reshape(-1, 2)
-    for arrow, text in zip(scene.arrows, texts, strict=True):
-        if not text:
-            continue
-        options = _places_beside(arrow, text)
-        boxes = np.array([label.box for label in options])
-        free = ~_overlaps(boxes, np.array(taken)).any(axis=1)
-        if not free.any():
-            return False
-        cost = _overlaps(boxes, line_boxes).sum(axis=1)
-        cost += 2 * _overlaps(boxes, np.hstack([on_arrows, on_arrows])).any(axis=1)
-        scene.arrow_labels.append(options[np.argmin(np.where(free, cost, np.inf))])
-        taken.append(scene.arrow_labels[-1].box)
-    return True
-
-
-def _places_beside(arrow: Floats, text: str) -> list[Label]:
-    """Labels whose nearest corner just clears the arrow, on either side of it."""
-    normals = np.diff(arrow, axis=0)[:, ::-1] * (1, -1)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    half = np.array([_width(text), NUMBER_SIZE + 1]) / 2
-    offsets = normals * (np.abs(normals) @ half + _GAP)[:, None]
-    middles = (arrow[point] + side * offsets[point] for point in _LABEL_POINTS for side in (1, -1))
-    return [Label(text, x - half[0], y) for x, y in middles]
-
-
-def _overlaps(boxes: Floats, others: Floats) -> Bools:
-    """[box, other]: whether the two come within a point of each other."""
-    first, second = boxes[:, None], others[None]
-    apart = (first[..., :2] > second[..., 2:] + 1) | (second[..., :2] > first[..., 2:] + 1)
-    return np.asarray(~apart.any(axis=2))
+    def _marks_shown(self) -> set[Mark]:
+        shown = {Mark.UNDETERMINED_ROOT}.intersection(self._marks[0])
+        for edges, kinds in (
+            (self._layout.backbone, {Mark.IMPOSED}),
+            (self._layout.arrows, _ON_ARROWS),
+        ):
+            shown |= kinds.intersection(mark for edge in edges for mark in self._marks[edge.child])
+        return shown
