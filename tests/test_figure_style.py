@@ -217,3 +217,17 @@ def test_command_refuses(run, tmp_path, arguments, text, message):
 def test_a_string_is_no_list_of_tips():
     with pytest.raises(InputError, match="list of tips"):
         FigureStyle(outgroup="Out")
+
+
+@pytest.mark.parametrize("name", ["Apis", "Пчела"])
+def test_a_pdf_embeds_its_fonts_and_leaves_the_figure_as_it_was(name, caplog):
+    figure = draw(NETWORK, style=FigureStyle(labels={"A": name}, italic=True))
+    svg, pdf = render(figure, "svg"), render(figure, "pdf")
+    assert pdf.count(b"/FontFile2") == 2 and b"DejaVuSans-Oblique" in pdf
+    assert (render(figure, "svg"), render(figure, "pdf")) == (svg, pdf)
+    assert not caplog.text
+
+
+def test_letters_that_the_font_lacks_are_named(caplog):
+    render(draw(NETWORK, style=FigureStyle(labels={"A": "蜂"})), "pdf")
+    assert "lacks 蜂" in caplog.text

@@ -4,14 +4,16 @@ import io
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
+from phylonet_py.drawing.pdf_fonts import small_fonts
 from phylonet_py.errors import notes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.font_manager import FontProperties
+    from matplotlib.text import Text
 
 PICTURE_FORMATS = ("svg", "pdf", "png")
 ACCENT = "#1f6fb4"
@@ -43,19 +45,24 @@ def font_properties(size: float, italic: bool) -> "FontProperties":
 
 def render(figure: "Figure", file_format: str) -> bytes:
     """The figure as one of `PICTURE_FORMATS`."""
+    from matplotlib.text import Text
+
     stream = io.BytesIO()
     dpi = min(_DOTS_PER_INCH, _MOST_DOTS / max(figure.get_size_inches()))
     with house_style():
-        if file_format != "svg":
-            _note_missing_letters(figure)
-        figure.savefig(stream, format=file_format, dpi=dpi, metadata=_NO_DATE[file_format])
+        texts = figure.findobj(Text) if file_format != "svg" else []
+        _note_missing_letters(texts)
+        with small_fonts(texts) if file_format == "pdf" else nullcontext():
+            figure.savefig(stream, format=file_format, dpi=dpi, metadata=_NO_DATE[file_format])
     return stream.getvalue()
 
 
-def _note_missing_letters(figure: "Figure") -> None:
+def _note_missing_letters(texts: list["Text"]) -> None:
     from matplotlib.font_manager import findfont, get_font
 
-    font = get_font(findfont("DejaVu Sans"))
-    letters = {letter for text in figure.texts for letter in text.get_text()}
-    if missing := sorted(letter for letter in letters if not font.get_char_index(ord(letter))):
-        notes.warning("the font of PDF and PNG figures lacks %s; use SVG", "".join(missing[:10]))
+    missing: set[str] = set()
+    for text in (text for text in texts if not text.get_text().isascii()):
+        font = get_font(findfont(text.get_fontproperties()))
+        missing.update(sign for sign in text.get_text() if not font.get_char_index(ord(sign)))
+    if letters := "".join(sorted(missing - {"\n"}))[:10]:
+        notes.warning("the font of PDF and PNG figures lacks %s; use SVG", letters)
