@@ -20,8 +20,8 @@ class PhyloNetError(Exception):
     """A problem that the user can act on."""
 
     def __init__(self, message: str, position: Position | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+        self.message = visible(message)
+        super().__init__(self.message)
         self.position = position
 
     def __str__(self) -> str:
@@ -43,17 +43,22 @@ class Cancelled(PhyloNetError):
     """The work was stopped on request before it had a result."""
 
 
+def visible(text: str) -> str:
+    """The text with an escape such as \\u200b for each character that cannot be seen."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, with a leading space; else nothing."""
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in known}
     close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7)
-    return f" Did you mean '{by_folded[close[0]]}'?" if close else ""
+    return f" Did you mean {name_list([by_folded[close[0]]])}?" if close else ""
 
 
 def name_list(names: Iterable[str], most: int = 10) -> str:
     """Quoted names for a message, cut short after `most`."""
     listed = list(names)
-    shown = ", ".join(f"'{name}'" for name in listed[:most])
+    shown = ", ".join(f"'{visible(name)}'" for name in listed[:most])
     return shown + (f" and {len(listed) - most} more" if len(listed) > most else "")

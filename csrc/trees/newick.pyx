@@ -21,11 +21,18 @@ cdef enum:
 
 cdef int NODE_LIMIT = MAX_TREE_NODES
 FIELD_NAMES = ("Branch length", "Support", "Probability")
+NO_PROBABILITY = "Probability must be between zero and one inclusive.  Found '{}'."
 WEIGHT_TAG = re.compile(rb"&[Ww](?![A-Za-z_])\s*=?\s*([^/]*)(?:/(.*))?", re.DOTALL)
 # RAxML's branch labels, and the annotations of MrBayes, BEAST, NHX and ASTRAL.
 SUPPORT_COMMENT = re.compile(
     rb"(?:^|(?:^|[&,:;])(?:posterior|prob|B|pp1|localPP)=)"
     rb"(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?:$|[,:;])"
+)
+# As SpeciesNetwork writes it.
+GAMMA_COMMENT = re.compile(rb"[&,]gamma=([^,]*)")
+# What programs print for a length or support that they could not estimate.
+NO_ESTIMATE = re.compile(
+    r"[-+]?(nan|inf|infinity|[\d.]+e\+?\d{3,}|1\.#(inf|ind|qnan)0*)|n/?a|none|null|[-?]", re.I
 )
 
 
@@ -49,6 +56,7 @@ cdef class NewickReader:
     cdef bint keep_lengths
     cdef int support_place  # in a label such as 88.1/95, from 1; 0 for the last
     cdef bint repeated_tips
+    cdef Py_ssize_t integer_stop  # where the last number that a decimal comma could go on ended
     cdef dict taxon_by_bytes
     cdef dict translation
     cdef Py_ssize_t* last_tree_with  # per taxon
@@ -78,10 +86,12 @@ cdef class NewickReader:
 
     def read_gene_tree(self, Scanner scanner not None):
         """False at the end of the text."""
-        if not self.parse(scanner):
-            return False
+        return self.parse(scanner) and self.keep_gene_tree()
+
+    cpdef bint keep_gene_tree(self) except -1:
+        """Adds the last string to the gene trees."""
         if self.tree_count == MAX_GENE_TREES:
-            raise LimitError(f"More than {MAX_GENE_TREES:,} gene trees.", scanner.position)
+            raise LimitError(f"More than {MAX_GENE_TREES:,} gene trees.", self.scanner.position)
         if self.size == 1:
             raise self.no_tree()
         self.tree_count += 1
@@ -108,6 +118,9 @@ cdef class NewickReader:
         for index in range(self.size if self.parse(scanner) else 0):
             node = &self.nodes[index]
             label = scanner.spelling(&node.label)
+            if node.children and label.startswith("[") and isnan(node.fields[SUPPORT]):
+                node.fields[SUPPORT] = self.label_support(&node.label)
+                label = label if isnan(node.fields[SUPPORT]) else ""
             rows.append((
                 node.parent,
                 label if node.children else self.translation.get(label, label),
@@ -119,6 +132,7 @@ cdef class NewickReader:
 
     cdef bint parse(self, Scanner scanner) except -1:
         cdef int current
+        cdef bint after_integer
         cdef Token* token = &scanner.token
         self.scanner = scanner
         scanner.held = min(scanner.offset, scanner.token.start)
@@ -128,12 +142,16 @@ cdef class NewickReader:
         self.line = token.line
         self.read_tags()
         self.size = 0
+        self.integer_stop = -2
         current = self.open_node(-1)
         while True:
             while token.kind == c"(":
                 scanner.scan(True)
                 current = self.open_node(current)
+            after_integer = token.kind == WORD and token.start == self.integer_stop + 1
             self.read_label_and_fields(&self.nodes[current])
+            if after_integer:
+                self.refuse_decimal_comma(current)
             while token.kind == c")" and current > 0:
                 current = self.nodes[current].parent
                 scanner.scan(True)
@@ -147,6 +165,29 @@ cdef class NewickReader:
                 raise self.no_tree()
             else:
                 raise self.error(self.unexpected(current > 0), token)
+
+    cdef int refuse_decimal_comma(self, int leaf) except -1:
+        """`A:0,15` is valid Newick, with a tip 15. So is `((1,2):1,3)`, where that is meant."""
+        cdef Node* node = &self.nodes[leaf]
+        cdef int first = 0
+        if not isnan(node.fields[LENGTH]) or isnan(self.number_in(&node.label)):
+            return 0
+        while self.nodes[first].children:
+            first += 1
+        after_leaf = self.nodes[leaf - 1].parent == node.parent
+        if after_leaf or isnan(self.number_in(&self.nodes[first].label)):
+            digits = self.scanner.spelling(&node.label)[:40]
+            raise self.error(
+                f"',{digits}' looks like part of a number with a decimal comma. Write numbers "
+                "with a point or, if this is a tip, put its name in quotes.",
+                &node.label,
+            )
+        return 0
+
+    cdef double number_in(self, const Token* token) except? -1:
+        if token.stop == token.start:
+            return NAN
+        return number(self.scanner.bytes_at(token.start), token.stop - token.start)
 
     cdef object no_tree(self):
         cdef Token* label = &self.nodes[0].label
@@ -202,7 +243,7 @@ cdef class NewickReader:
         return self.size - 1
 
     cdef int step(self, Node* node) except -1:
-        """Passes the current token of `node`, noting a support in a comment before it."""
+        """Passes the current token of `node`, noting the numbers in a comment before it."""
         self.note_comments(node)
         return self.scanner.scan(True)
 
@@ -211,6 +252,13 @@ cdef class NewickReader:
             for comment in self.scanner.comments:
                 if support := SUPPORT_COMMENT.search(comment):
                     node.comment_support = float(support[1])
+        if node.hybrid.stop and self.scanner.comments is not None:
+            for comment in self.scanner.comments:
+                if gamma := GAMMA_COMMENT.search(comment):
+                    node.fields[PROBABILITY] = number(gamma[1], len(gamma[1]))
+                    if not 0 <= node.fields[PROBABILITY] <= 1:
+                        message = NO_PROBABILITY.format(gamma[1].decode()[:40])
+                        raise self.error(message, &node.hybrid)
         return 0
 
     cdef int read_label_and_fields(self, Node* node) except -1:
@@ -228,6 +276,8 @@ cdef class NewickReader:
                 return 0
             if mark != word:
                 node.label = token[0]
+            if node.children and token.stop - token.start == 1 and word[0] == c"0":
+                self.integer_stop = token.stop
             if mark != NULL:
                 node.hybrid = token[0]
                 node.hybrid.start += mark - word
@@ -238,19 +288,24 @@ cdef class NewickReader:
             self.step(node)
             if token.kind == WORD:
                 node.fields[field] = self.field_value(field)
+                word = self.scanner.bytes_at(token.start)
+                if memchr(word, c".", token.stop - token.start) == NULL:
+                    self.integer_stop = token.stop
                 self.step(node)
             field += 1
         return self.note_comments(node)
 
     cdef double field_value(self, int field) except? -1:
         cdef Token* token = &self.scanner.token
-        cdef double value = number(self.scanner.bytes_at(token.start), token.stop - token.start)
+        cdef double value = self.number_in(token)
         if isnan(value):
+            if field != PROBABILITY and NO_ESTIMATE.fullmatch(self.scanner.spelling(token)):
+                return NAN
             message = FIELD_NAMES[field] + " '{}' is not a recognisable number."
         elif field == SUPPORT and value < 0:
             message = "Support must be between zero and a hundred inclusive.  Found '{}'."
         elif field == PROBABILITY and not 0 <= value <= 1:
-            message = "Probability must be between zero and one inclusive.  Found '{}'."
+            message = NO_PROBABILITY
         else:
             return value
         raise self.error(message.format(self.scanner.spelling(token)[:40]), token)
@@ -305,12 +360,12 @@ cdef class NewickReader:
             value = number(text, size)
             numeric |= not isnan(value)
             count += 1
-            if self.support_place in (0, count):
+            if count == 1 or self.support_place in (0, count):
                 chosen = value
             text += size + 1
         if numeric:
             self.most_supports = max(self.most_supports, count)
-            if count < self.support_place:
+            if 1 < count < self.support_place:
                 written = self.scanner.spelling(label)[:40]
                 message = f"The label '{written}' has no support number {self.support_place}."
                 raise self.error(message, label)

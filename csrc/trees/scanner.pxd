@@ -30,6 +30,8 @@ cdef class Scanner:
     cdef int peek(self) except -2
     cdef bint refill(self) except -1
     cdef void advance(self) noexcept
+    cdef bytes ahead(self, Py_ssize_t size)
+    cdef bint at_block_end(self) except -1
     cdef int skip_blanks(self) except -1
     cdef str read_until(self, const char* marks)
     cdef int skip_comment(self) except -1

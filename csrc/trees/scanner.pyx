@@ -2,16 +2,19 @@
 
 from libc.string cimport strchr
 
+import re
 from unicodedata import normalize
 
 from phylonet_py.errors import InputError, Position
 
 cdef enum:
     CHUNK = 1 << 20
+    LOOKAHEAD = 1024
     BLANK = 1
     MARK = 2
     NEXUS_MARK = 4
 
+BLOCK_END = re.compile(rb"end(block)?\s*;\s*(begin\s|\[|#nexus|\Z)", re.IGNORECASE)
 NOT_TEXT = "This is not UTF-8 text; save it as UTF-8."
 
 cdef unsigned char[256] CLASSES
@@ -31,9 +34,9 @@ cdef class Scanner:
         self.window = b""
         self.line = self.column = 1
 
-    def next(self):
-        """The next NEXUS token as (kind, text). The kind is a mark, `word`, `quoted` or `end`."""
-        self.scan(False)
+    def next(self, bint newick=False):
+        """The next token as (kind, text). The kind is a mark, `word`, `quoted` or `end`."""
+        self.scan(newick)
         if self.token.kind == END_OF_TEXT:
             return "end", ""
         text = self.spelling(&self.token)
@@ -48,12 +51,17 @@ cdef class Scanner:
         self.column = self.token.column
 
     def skip_statement(self):
-        """Passes the next `;`. Blocks of other programs need not balance their quotes."""
+        """Passes the next `;`, or stops before the END of the block.
+
+        Blocks of other programs may hold free text, and need not balance their quotes.
+        """
         cdef int before = c" "
         cdef int byte = self.peek()
         while byte >= 0 and byte != c";":
             self.token = Token(WORD, self.offset, self.offset, self.line, self.column)
             self.held = self.offset
+            if byte in (c"e", c"E") and CLASSES[before] and self.at_block_end():
+                return
             if byte == c"[":
                 self.skip_comment()
             elif byte == c"'" and (CLASSES[before] or before == c"'"):
@@ -85,10 +93,7 @@ cdef class Scanner:
     def starts_with(self, bytes word not None):
         """Whether the unread text starts with `word` (lower case), blanks aside."""
         self.skip_blanks()
-        while self.window_stop - self.offset < len(word) and self.refill():
-            pass
-        cdef Py_ssize_t at = self.offset - self.window_start
-        return self.window[at:at + len(word)].lower() == word
+        return self.ahead(len(word)).lower() == word
 
     def at_end(self):
         """Whether only blanks are unread."""
@@ -126,6 +131,15 @@ cdef class Scanner:
             self.column = 1
         elif byte & 0xC0 != 0x80:
             self.column += 1
+
+    cdef bytes ahead(self, Py_ssize_t size):
+        while self.window_stop - self.offset < size and self.refill():
+            pass
+        cdef Py_ssize_t at = self.offset - self.window_start
+        return self.window[at:at + size]
+
+    cdef bint at_block_end(self) except -1:
+        return BLOCK_END.match(self.ahead(LOOKAHEAD)) is not None
 
     cdef int skip_blanks(self) except -1:
         while self.peek() >= 0 and CLASSES[self.peek()] == BLANK:

@@ -41,7 +41,7 @@ class Script:
         if name in self._tree_index:
             return self._tree_index[name]
         if name in self._networks:
-            raise InputError(f"'{name}' is a network; gene trees go in a TREES block.", position)
+            raise InputError(f"'{name}' is a network, so it cannot be a gene tree.", position)
         # Among thousands of numbered names, the nearest one is slow to find and no help.
         known = [*self._networks, *(self._tree_index if len(self._tree_index) < 1000 else ())]
         raise InputError(f"Unknown identifier '{name}'.{did_you_mean(name, known)}", position)
@@ -49,7 +49,8 @@ class Script:
     def expand(self, items: list[str], trees_above: int) -> list[str]:
         """The names in a list, with `all` and ranges in PhyloNet's descending order."""
         if len(items) == 1 and items[0].lower() == "all":
-            return list(self.trees.names[:trees_above][::-1])
+            above = self.trees.names[:trees_above][::-1]
+            return [name for name in above if name not in self._networks]
         return [name for item in items for name in reversed(list(self._range(item)))]
 
     def _range(self, item: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from phylonet_py.model.newick_reading import read_network
 
 @dataclass
 class NexusContent:
-    """What a file defines. Trees and networks share one name space."""
+    """What a file defines. Trees and networks share one name space, and a name may be both."""
 
     tree_index: dict[str, int] = field(default_factory=dict)
     networks: dict[str, Network] = field(default_factory=dict)
@@ -21,7 +21,11 @@ class NexusContent:
 
 
 class NexusReader:
-    """Sends trees to the collector. Only a `script` has commands and needs unique names."""
+    """Sends trees to the collector.
+
+    Only a `script` has commands and needs unique names. It is read as PhyloNet reads it, to which
+    a TAXA block and UTREE mean nothing.
+    """
 
     def __init__(
         self, scanner: Scanner, collector: TreeCollector, tolerance: float, script: bool
@@ -31,6 +35,7 @@ class NexusReader:
         self._tolerance = tolerance
         self._script = script
         self._content = NexusContent()
+        self._taxon_by_number: dict[str, str] = {}
 
     def read(self) -> NexusContent:
         scanner = self._scanner
@@ -43,11 +48,16 @@ class NexusReader:
         handlers = {"trees": self._tree_statement, "networks": self._network_statement}
         if self._script:
             handlers["phylonet"] = self._command
+        else:
+            handlers["taxa"] = self._taxa_statement
         while True:
             kind, text = scanner.next()
             if kind == "end":
                 return self._content
-            if kind == ";" or text.lower() == "#nexus":
+            if text.lower() == "#nexus":  # files that were joined
+                self._taxon_by_number = {}
+                continue
+            if kind == ";":
                 continue
             if text.lower() != "begin":
                 raise unexpected(scanner, "BEGIN", kind, text)
@@ -57,6 +67,7 @@ class NexusReader:
 
     def _block(self, name: str, handle: Callable[[str], None]) -> None:
         scanner = self._scanner
+        self._collector.reader.translate(self._taxon_by_number)
         while True:
             kind, text = scanner.next()
             scanner.hold()
@@ -75,6 +86,18 @@ class NexusReader:
     def _skip(self, keyword: str) -> None:
         self._scanner.skip_statement()
 
+    def _taxa_statement(self, keyword: str) -> None:
+        if keyword != "taxlabels":
+            self._skip(keyword)
+            return
+        labels = []
+        while (token := self._scanner.next(newick=True))[0] not in (";", "end"):
+            if token[0] in ("word", "quoted"):
+                labels.append(token[1])
+        # Where labels are numbers themselves, the trees use the labels.
+        numbered = () if any(map(str.isdigit, labels)) else enumerate(labels, 1)
+        self._taxon_by_number = {str(number): label for number, label in numbered}
+
     def _command(self, keyword: str) -> None:
         self._scanner.unread()
         self._content.statements.append(read_statement(self._scanner, len(self._collector)))
@@ -83,7 +106,8 @@ class NexusReader:
         if keyword in ("tree", "utree"):
             name = self._definition()
             self._content.tree_index[name] = len(self._collector)
-            if not self._collector.read(self._scanner, name):
+            unrooted = keyword == "utree" and not self._script
+            if not self._collector.read(self._scanner, name, unrooted):
                 raise unexpected(self._scanner, "a tree", "end", "")
         else:
             self._other_statement(keyword, "Tree NAME = (...);")
@@ -92,18 +116,27 @@ class NexusReader:
         if keyword == "network":
             name = self._definition()
             position = self._scanner.position
-            network = read_network(Network, self._scanner, self._collector.reader, self._tolerance)
+            network = read_network(
+                Network,
+                self._scanner,
+                self._collector.reader,
+                self._tolerance,
+                every_gamma=self._script,
+            )
             if network is None:
                 raise unexpected(self._scanner, "a network", "end", "")
-            if self._collector.reader.unrooted:
+            if self._script and self._collector.reader.unrooted:
                 raise InputError("Networks may not be unrooted.", position)
             self._content.networks[name] = network
+            if self._script and network.edges and not network.hybrids:
+                self._content.tree_index[name] = len(self._collector)
+                self._collector.keep_network(self._scanner, name)
         else:
             self._other_statement(keyword, "Network NAME = (...);")
 
     def _other_statement(self, keyword: str, usual: str) -> None:
         if keyword == "translate":
-            self._collector.reader.translate(self._translation())
+            self._collector.reader.translate(self._taxon_by_number | self._translation())
         elif keyword in ("title", "link", "properties", "blockid", "id"):
             self._skip(keyword)
         else:

@@ -12,7 +12,7 @@ _NUMBER = r"-?(?:\d+(?:\.\d+)?(?:[Ee]-?\d+)?|Infinity)|NaN"
 _ECHO = re.compile(r"(?:InferNetwork_\w+|CalGTProb) ", re.IGNORECASE)
 _RESULT = re.compile(r"(Inferred Network(?: #\d+)?|Species Network):")
 _RUN = re.compile(r"Results after (run #\d+)")
-_CANDIDATE = re.compile(rf"({_NUMBER}): *(\(.*)")
+_CANDIDATE = re.compile(rf"({_NUMBER}): *([(\[].*)")
 # PhyloNet glues its running time to the last score.
 _SCORE = re.compile(rf"Total (?:log probability|number of extra lineages): *({_NUMBER})")
 
@@ -72,7 +72,7 @@ def parse_phylonet_output(
             result = match[1]
         elif match := _RUN.match(line):
             run = match[1]
-        elif result and line.startswith("("):
+        elif result and line.startswith(("(", "[&U]")):
             add(line, None, result, number)
             result = ""
         elif runs and run and (match := _CANDIDATE.match(line)):

@@ -15,6 +15,8 @@ from phylonet_py.formats.statements import read_taxa_map
 from phylonet_py.model.taxon_map import note_lookalikes, species_by_allele
 
 _SEPARATORS = "\t:;,| "
+# Not the number of a specimen, as in `Poa sp. #2`, nor what stands in quotes.
+_REMARK = re.compile(r'(?<=[\s,;])#(?= +\S|[^\W\d]|#| *$)(?=(?:[^"]*"[^"]*")*[^"]*$)')
 _SPECIES_HEADING = re.compile(r"(species|taxon|taxa|pop|population)([ _.]?(names?|id))?", re.I)
 _TIP_HEADING = re.compile(
     r"(tip|allele|individual|ind|sample|accession|specimen|leaf)s?([ _.]?(names?|id|label))?", re.I
@@ -27,7 +29,7 @@ class _Row(NamedTuple):
 
 
 def read_taxon_map(path: PathLike, tips: Collection[str] | None = None) -> dict[str, list[str]]:
-    """Species to alleles, from two columns, ASTRAL's `species:a,b` or PhyloNet's `<A:a,b; B:c>`.
+    """Species to alleles, from two columns, ASTRAL's `A:a,b` or `A 2 a b`, or `<A:a,b; B:c>`.
 
     The columns may come in either order. The gene trees' `tips` tell them apart; failing that,
     a header row does, or the repeats among the species.
@@ -35,16 +37,50 @@ def read_taxon_map(path: PathLike, tips: Collection[str] | None = None) -> dict[
     with open_text(path) as stream:
         text = normalize("NFC", stream.read()).replace("\N{NO-BREAK SPACE}", " ")
     source = os.fspath(path)
+    known = set(tips or ())
+    text = "\n".join(_without_remark(line, known) for line in text.split("\n"))
     if re.fullmatch(r"\s*<.*:.*>\s*", text, re.DOTALL):
         scanner = Scanner(io.StringIO(text), source)
         scanner.next()
         alleles = read_taxa_map(scanner)
     else:
-        alleles = _read_table(text, source, set(tips or ()))
+        alleles = _read_counted(text, source, known) or _read_table(text, source, known)
     if not alleles:
         raise InputError(f"The taxon map '{source}' is empty.")
     species_by_allele(alleles)
     note_lookalikes(alleles, "species")
+    return alleles
+
+
+def _without_remark(line: str, tips: set[str]) -> str:
+    if line.lstrip().startswith("#"):
+        return ""
+    remark = _REMARK.search(line)
+    if not remark or any(tip in line for tip in tips if "#" in tip):
+        return line
+    # A column may be headed `# reads`.
+    heading = line[remark.start() - 1] != " " and _is_header(re.split(r"[\t,;]", line), tips)
+    return line if heading else line[: remark.start()].rstrip()
+
+
+def _read_counted(text: str, source: str, tips: set[str]) -> dict[str, list[str]]:
+    """ASTRAL's `species count tip tip ...`; nothing if the text has another form."""
+    rows = [
+        _Row(Position(source, number, 1), cells)
+        for number, line in enumerate(text.split("\n"), 1)
+        if (cells := line.strip("\x1a").split())
+    ]
+    counted = [row for row in rows if row.cells[1:2] == [str(len(row.cells) - 2)]]
+    named = [tip for row in counted for tip in row.cells[2:]]
+    if 2 * len(counted) <= len(rows) or not named or (tips and tips.isdisjoint(named)):
+        return {}
+    alleles: dict[str, list[str]] = {}
+    for position, (species, *rest) in rows:
+        if rest[:1] != [str(len(rest) - 1)]:
+            found = name_list([species, *rest])
+            message = f"Expected a species, a count and that many tips, found {found}."
+            raise InputError(message, position)
+        alleles.setdefault(species, []).extend(rest[1:])
     return alleles
 
 
@@ -78,7 +114,7 @@ def _rows(text: str, source: str) -> tuple[str, list[_Row]]:
     lines = {
         number: line.strip(" \x1a\ufeff")
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(_SEPARATORS + '"\x1a') and not line.lstrip().startswith(("#", "sep="))
+        if line.strip(_SEPARATORS + '"\x1a') and not line.lstrip().startswith("sep=")
     }
     uses = {mark: sum(mark in line.strip() for line in lines.values()) for mark in _SEPARATORS}
     separator = next((mark for mark in _SEPARATORS if 2 * uses[mark] > len(lines)), "")
@@ -140,7 +176,9 @@ def _columns(
 
 def _names(cell: str, tips: set[str]) -> list[str]:
     """A cell may list several tips."""
-    parts = [cell] if _unquoted(cell) in tips else cell.split(",")
+    parts = [cell] if _unquoted(cell) in tips else re.split("[,;]", cell)
+    if _unquoted(cell) not in tips and tips.issuperset(words := re.findall(r"[^\s,;]+", cell)):
+        parts = words
     return [_unquoted(part.strip()) for part in parts if part.strip()]
 
 

@@ -35,21 +35,28 @@ class TreeCollector:
     def __len__(self) -> int:
         return len(self._names)
 
-    def read(self, scanner: Scanner, name: str | int) -> bool:
+    def read(self, scanner: Scanner, name: str | int, unrooted: bool = False) -> bool:
         """Reads the next Newick string; False at the end of the text."""
-        reader = self.reader
         try:
-            if not reader.read_gene_tree(scanner):
+            if not self.reader.read_gene_tree(scanner):
                 return False
         except InputError as error:
             raise InputError(f"{error.message} See tree {name}.", error.position) from None
+        self._record(scanner, name, unrooted)
+        return True
+
+    def keep_network(self, scanner: Scanner, name: str) -> None:
+        """Adds the network that the reader has just read, which must be a tree."""
+        self.reader.keep_gene_tree()
+        self._record(scanner, name, False)
+
+    def _record(self, scanner: Scanner, name: str | int, unrooted: bool) -> None:
         self._names.append(name)
         self._sources.append(scanner.source)
         self._source_numbers.append(self.source_number)
-        self._lines.append(reader.line)
-        self._weights.append(reader.weight)
-        self._unrooted.append(reader.unrooted)
-        return True
+        self._lines.append(self.reader.line)
+        self._weights.append(self.reader.weight)
+        self._unrooted.append(unrooted or self.reader.unrooted)
 
     def finish(self) -> GeneTrees:
         supports = self.reader.most_supports

@@ -12,12 +12,11 @@ from phylonet_py.formats.nexus import NexusReader
 from phylonet_py.formats.phylonet_output import read_phylonet_output
 from phylonet_py.formats.tree_collector import SupportValue as SupportValue
 from phylonet_py.formats.tree_collector import TreeCollector
-from phylonet_py.formats.tree_lists import read_tree_list
+from phylonet_py.formats.tree_lists import read_network_list, read_tree_list
 from phylonet_py.model.ete import from_ete3
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.graph import Graph
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
-from phylonet_py.model.newick_reading import read_network
 from phylonet_py.model.newick_writing import write_network
 from phylonet_py.model.taxon_map import note_lookalikes
 
@@ -76,16 +75,14 @@ def read_networks(path: PathLike, tolerance: float = DEFAULT_GAMMA_TOLERANCE) ->
 
     Of a NEXUS file, its networks or else its trees.
     """
-    collector = TreeCollector(keep_lengths=True)
     with open_text(path) as stream:
         scanner = Scanner(stream, os.fspath(path))
         if scanner.starts_with(b"#nexus"):
+            collector = TreeCollector(keep_lengths=True)
             content = NexusReader(scanner, collector, tolerance, script=False).read()
             networks = list(content.networks.values()) or list(collector.finish())
         elif scanner.starts_with(b"(") or scanner.starts_with(b"["):
-            networks = list(
-                iter(lambda: read_network(Network, scanner, collector.reader, tolerance), None)
-            )
+            networks = read_network_list(scanner, tolerance)
         else:
             networks = [saved.network for saved in read_phylonet_output(path, tolerance=tolerance)]
     if not networks:

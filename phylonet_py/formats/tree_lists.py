@@ -1,14 +1,18 @@
-"""Files of Newick trees, with the names, table columns and gaps that pipelines put among them."""
+"""Files of Newick strings, with the names, columns, scores and gaps among them."""
 
 import re
 
+from phylonet_py._core.trees.newick import NewickReader
 from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError, Position
 from phylonet_py.formats.tree_collector import TreeCollector
+from phylonet_py.model.network import Network
+from phylonet_py.model.newick_reading import read_network
 
 _PADDING = " \t:=,>\"'"
 _NO_TREE = re.compile(r"""(?:^|[\s:,=])["']?(?:NA|N/A|NaN|None|NULL);?["',]*$|:$|^;$""", re.I)
 _NUMBER = re.compile(r"[\d.]+(?:[eE][-+]?\d+)?")
+_SNAQ_SCORE = re.compile(r"(, *with +)?-?P?loglik\b")
 _HEADER = re.compile(r"[^\t,]*(?:[\t,][^\t,]*)+|.*\b(?:trees?|newick)\b.*", re.I)
 
 
@@ -27,6 +31,8 @@ def read_tree_list(scanner: Scanner, collector: TreeCollector) -> None:
             scanner.rest_of_line()
             continue
         elif tree_follows:
+            if before.endswith(",") and before.split(",")[0] in collector.reader.taxa:
+                raise InputError("Unbalanced parentheses: missing '(' before this tip.", position)
             _refuse_weight(before, numbers, position)
             collector.read(scanner, _name(before, header) or len(collector) + 1)
             if header or before.endswith('"'):
@@ -40,6 +46,24 @@ def read_tree_list(scanner: Scanner, collector: TreeCollector) -> None:
         else:
             raise InputError(f"Expected a tree in parentheses, found '{before[:40]}'.", position)
         first_line = False
+
+
+def read_network_list(scanner: Scanner, tolerance: float) -> list[Network]:
+    """Reads to the end of the text. SNaQ follows each network by its score, and adds remarks."""
+    reader = NewickReader()
+    networks: list[Network] = []
+    from_snaq = False
+    while True:
+        before, _ = scanner.lead_in()
+        from_snaq = from_snaq or bool(_SNAQ_SCORE.match(before))
+        if before and from_snaq:
+            scanner.rest_of_line()
+        elif before:
+            raise InputError(f"Expected a network, found '{before[:40]}'.", scanner.position)
+        elif network := read_network(Network, scanner, reader, tolerance):
+            networks.append(network)
+        else:
+            return networks
 
 
 def _name(before: str, header: str) -> str:

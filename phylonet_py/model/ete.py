@@ -8,6 +8,8 @@ from phylonet_py.model.graph import Edge, Graph
 if TYPE_CHECKING:
     import ete3
 
+_DEFAULT_SUPPORT = 1.0
+
 
 def to_ete3(tree: Graph) -> "ete3.Tree":
     import ete3
@@ -21,12 +23,21 @@ def to_ete3(tree: Graph) -> "ete3.Tree":
 
 
 def from_ete3(tree: "ete3.Tree") -> Graph:
-    """ete3 gives every node a support, 1.0 by default, so a tree of nothing else has none."""
+    """ete3 gives every node a support, 1.0 by default, so a tree of nothing else has none.
+
+    Nor have the two edges at the root if they have the default, or if one leads to a leaf.
+    """
     nodes = list(tree.traverse("preorder"))
     number = {id(node): index for index, node in enumerate(nodes)}
-    supported = any(node.support != 1.0 for node in nodes[1:])
+    supports = {id(node): node.support for node in nodes[1:] if node.children}
+    sides = tree.children
+    for side in sides if len(sides) == 2 else ():
+        if side.support == _DEFAULT_SUPPORT or not all(one.children for one in sides):
+            supports.pop(id(side), None)
+    if all(node.support == _DEFAULT_SUPPORT for node in nodes[1:]):
+        supports.clear()
     edges = [
-        Edge(number[id(node.up)], index, node.dist, node.support if supported else None)
+        Edge(number[id(node.up)], index, node.dist, supports.get(id(node)))
         for index, node in enumerate(nodes)
         if index
     ]

@@ -26,9 +26,17 @@ def parse_network(kind: type[AnyGraph], text: str, tolerance: float) -> AnyGraph
 
 
 def read_network(
-    kind: type[AnyGraph], scanner: Scanner, reader: NewickReader, tolerance: float
+    kind: type[AnyGraph],
+    scanner: Scanner,
+    reader: NewickReader,
+    tolerance: float,
+    *,
+    every_gamma: bool = False,
 ) -> AnyGraph | None:
-    """The next Newick string of the scanner; None at the end of the text."""
+    """The next Newick string of the scanner; None at the end of the text.
+
+    One parent without a gamma gets what the others leave, unless `every_gamma` must be written.
+    """
     rows = reader.read_nodes(scanner)
     if not rows:
         return None
@@ -39,10 +47,14 @@ def read_network(
         if tag:
             occurrences[_hybrid_number(tag, position)].append(index)
 
+    gammas: dict[int, float | None] = {}
     node_of = list(range(len(rows)))
     leaf_edges = []
     for group in occurrences.values():
         node, tag, position = group[0], rows[group[0]][2], rows[group[0]][6]
+        if len(group) == 1 and labels[node]:
+            # PhyloNet knows a node by its label too, so the other parent may leave the tag out.
+            group = [index for index, row in enumerate(rows) if row[1] == labels[node]]
         carriers = parents.intersection(group)
         names = {labels[index] for index in group} - {""}
         if len(group) == 1:
@@ -50,7 +62,10 @@ def read_network(
         if len(carriers) > 1 or (not carriers and len(names) != 1):
             raise InputError(f"Exactly one occurrence of {tag} must carry its children.", position)
         name = min(names, default="")
-        _check_gammas([rows[index][5] for index in group], name, tolerance, position)
+        written = [rows[index][5] for index in group]
+        complete = written if every_gamma else _completed(written)
+        _check_gammas(complete, name, tolerance, position)
+        gammas.update(zip(group, complete, strict=True))
         for index in group:
             node_of[index] = node
         labels[node] = name if carriers else ""
@@ -61,8 +76,8 @@ def read_network(
             labels.append(name)
 
     edges = [
-        Edge(node_of[parent], node_of[index], length, support, gamma if tag else None)
-        for index, (parent, _, tag, length, support, gamma, _) in enumerate(rows)
+        Edge(node_of[parent], node_of[index], length, support, gammas.get(index))
+        for index, (parent, _, _, length, support, _, _) in enumerate(rows)
         if parent >= 0
     ]
     try:
@@ -80,6 +95,14 @@ def _hybrid_number(tag: str, position: Position) -> int:
             f"Hybrid node type '{match[1]}' is unknown. Expected 'R', 'H', or 'LGT'.", position
         )
     return int(match[2])
+
+
+def _completed(gammas: list[float | None]) -> list[float | None]:
+    if gammas.count(None) != 1:
+        return gammas
+    # Rounded, so that 0.8 leaves 0.2.
+    rest = max(round(1 - sum(gamma or 0.0 for gamma in gammas), 15), 0.0)
+    return [rest if gamma is None else gamma for gamma in gammas]
 
 
 def _check_gammas(

@@ -1,7 +1,8 @@
 """Rich Newick as PhyloNet writes it."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 from phylonet_py.model.graph import Edge, Graph
 from phylonet_py.model.numbers import java_double
@@ -15,14 +16,17 @@ def quote(name: str) -> str:
 
 
 def write_network(network: Graph, numbers: bool = True, inner_labels: bool = True) -> str:
-    """The leftmost occurrence of a hybrid carries its children."""
     return spell_network(network, _fields if numbers else lambda edge: "", inner_labels)
 
 
 def spell_network(
-    network: Graph, fields: Callable[[Edge], str], inner_labels: bool, on_major: bool = False
+    network: Graph, fields: Callable[[Edge], str], inner_labels: bool, on_major: bool = True
 ) -> str:
-    """`fields` spells what follows a node. If `on_major`, major edges carry hybrids' children."""
+    """`fields` spells what follows a node.
+
+    A hybrid's children are written on its major edge, which R's ape takes as the backbone.
+    """
+    children = _writing_order(network)
     tags: dict[int, str] = {}
     parts = []
     pending: list[Edge | str] = [";", Edge(-1, 0)]
@@ -32,8 +36,8 @@ def spell_network(
             parts.append(edge)
             continue
         node = edge.child
-        below = network.edges_below[node]
-        carries = edge is network.major_edge(node) if on_major and node else node not in tags
+        below = children[node]
+        carries = not node or edge is network.major_edge(node)
         if len(network.edges_above[node]) > 1:
             tags.setdefault(node, f"#H{len(tags) + 1}")
         label = quote(network.labels[node]) if inner_labels or not below else ""
@@ -44,6 +48,37 @@ def spell_network(
                 pending += [child_edge, ","]
             pending[-1] = "("
     return "".join(parts)
+
+
+def _writing_order(network: Graph) -> list[Sequence[Edge]]:
+    """Per node, the edges below it. A major edge that ties must come first to be read as major."""
+    order: list[Sequence[Edge]] = list(network.edges_below)
+    leads: dict[int, list[tuple[Edge, Edge]]] = defaultdict(list)
+    for node in network.hybrids:
+        major = network.major_edge(node)
+        for tied in network.edges_above[node]:
+            if tied is not major and tied.gamma == major.gamma:
+                first, second = _parting(network, major, tied)
+                leads[first.parent].append((first, second))
+    for node, pairs in leads.items():
+        left, placed = list(order[node]), []
+        while left:
+            waiting = [id(second) for first, second in pairs if any(first is e for e in left)]
+            # Where two hybrids ask for opposite orders, no text can serve both.
+            place = next((place for place, e in enumerate(left) if id(e) not in waiting), 0)
+            placed.append(left.pop(place))
+        order[node] = placed
+    return order
+
+
+def _parting(network: Graph, first: Edge, second: Edge) -> tuple[Edge, Edge]:
+    """The sister edges at which the ways down the major tree to these two edges part."""
+    while first.parent != second.parent:
+        if first.parent > second.parent:
+            first = network.major_edge(first.parent)
+        else:
+            second = network.major_edge(second.parent)
+    return first, second
 
 
 def _fields(edge: Edge) -> str:
