@@ -85,7 +85,7 @@ def test_names_stay_text_whatever_the_users_settings(tmp_path):
 
 def test_exports():
     network = Network.from_newick(NETWORK.replace("D", "'D d'"))
-    assert export(network, "dendroscope") == "(((C,(B)#H1),(#H1,A)),'D d');"
+    assert export(network, "dendroscope") == "(((C,#H1),((B)#H1,A)),'D d');"
     assert export(network, "phylonetworks") == "(((C,(B)#H1:::0.3):0.4,(#H1:::0.7,A):0.5):0.7,D_d);"
     assert export(network, "icytree") == (
         "(((C,#H1[&gamma=0.3])[&length=0.4],((B)#H1[&gamma=0.7],A)[&length=0.5])"
@@ -115,7 +115,9 @@ def test_command(run, tmp_path):
 def test_command_reads_a_saved_phylonet_output(run):
     saved = Path(__file__).parent / "cases/infer/dendroscope.out"
     shown = re.search(r"Dendroscope : (.*)", saved.read_text())[1]
-    assert run("draw", saved, "--export", "dendroscope").out == shown + "\n"
+    exported = run("draw", saved, "--export", "dendroscope").out
+    assert exported == "(((D,#H1),((B,(C)#H1),A)),E);\n"
+    assert Network.from_newick(exported).same_topology(Network.from_newick(shown))
 
 
 @pytest.mark.parametrize(

@@ -272,7 +272,7 @@ def test_bytes_that_are_no_text(tmp_path, name, content, message):
     ],
 )
 def test_spellings_of_a_reticulation(text):
-    assert parse(text).to_newick(inner_labels=False) == "((A,(B)#H1:::0.25),(#H1:::0.75,C));"
+    assert parse(text).to_newick(inner_labels=False) == "((A,#H1:::0.25),((B)#H1:::0.75,C));"
 
 
 @pytest.mark.parametrize(

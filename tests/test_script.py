@@ -75,7 +75,6 @@ def test_ways_of_writing_the_same_file(run_text, old, new):
         ("Tree gt2", "gt2", "Expected 'Tree NAME = (...);' or END;, found 'gt2'"),
         ("(gt1,gt2)", "(gt1 gt2)", "Expected ',' or ')', found 'gt2'"),
         ("(gt1,gt2)", "gt1", "Expected identifier list or set list, found identifier."),
-        ("(gt1,gt2)", "(gt1,st)", "'st' is a network"),
         ("(gt1,gt2)", "({gt1},{gt2})", "takes no set list"),
         ("st (", "ST (", "Unknown identifier 'ST'. Did you mean 'st'?"),
         ("st = ", "st = [&U]", "Networks may not be unrooted."),

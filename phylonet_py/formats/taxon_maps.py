@@ -1,17 +1,15 @@
 """Files that say which species each gene-tree tip belongs to."""
 
-import csv
 import io
 import os
 import re
 from collections.abc import Collection
-from typing import NamedTuple
-from unicodedata import normalize
 
 from phylonet_py._core.trees.scanner import Scanner
 from phylonet_py.errors import InputError, Position, name_list
-from phylonet_py.formats.files import PathLike, open_text
+from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.statements import read_taxa_map
+from phylonet_py.formats.table_rows import Row, table_rows, table_text, unquoted
 from phylonet_py.model.taxon_map import note_lookalikes, species_by_allele
 
 _SEPARATORS = "\t:;,| "
@@ -23,22 +21,15 @@ _TIP_HEADING = re.compile(
 )
 
 
-class _Row(NamedTuple):
-    position: Position
-    cells: list[str]
-
-
 def read_taxon_map(path: PathLike, tips: Collection[str] | None = None) -> dict[str, list[str]]:
     """Species to alleles, from two columns, ASTRAL's `A:a,b` or `A 2 a b`, or `<A:a,b; B:c>`.
 
     The columns may come in either order. The gene trees' `tips` tell them apart; failing that,
     a header row does, or the repeats among the species.
     """
-    with open_text(path) as stream:
-        text = normalize("NFC", stream.read()).replace("\N{NO-BREAK SPACE}", " ")
     source = os.fspath(path)
     known = set(tips or ())
-    text = "\n".join(_without_remark(line, known) for line in text.split("\n"))
+    text = "\n".join(_without_remark(line, known) for line in table_text(path).split("\n"))
     if re.fullmatch(r"\s*<.*:.*>\s*", text, re.DOTALL):
         scanner = Scanner(io.StringIO(text), source)
         scanner.next()
@@ -66,7 +57,7 @@ def _without_remark(line: str, tips: set[str]) -> str:
 def _read_counted(text: str, source: str, tips: set[str]) -> dict[str, list[str]]:
     """ASTRAL's `species count tip tip ...`; nothing if the text has another form."""
     rows = [
-        _Row(Position(source, number, 1), cells)
+        Row(Position(source, number, 1), cells)
         for number, line in enumerate(text.split("\n"), 1)
         if (cells := line.strip("\x1a").split())
     ]
@@ -85,7 +76,7 @@ def _read_counted(text: str, source: str, tips: set[str]) -> dict[str, list[str]
 
 
 def _read_table(text: str, source: str, tips: set[str]) -> dict[str, list[str]]:
-    separator, rows = _rows(text, source)
+    separator, rows = table_rows(text, source, _SEPARATORS)
     # A title may stand above the table.
     first = next((place for place, row in enumerate(rows) if len(row.cells) > 1), 0)
     rows = [row for place, row in enumerate(rows) if place >= first or row.cells[0] in tips]
@@ -104,36 +95,9 @@ def _read_table(text: str, source: str, tips: set[str]) -> dict[str, list[str]]:
                 + " Further columns need a header row with 'tip' and 'species'." * (len(named) > 2),
                 position,
             )
-        group = alleles.setdefault(_unquoted(cells[species_column]), {})
+        group = alleles.setdefault(unquoted(cells[species_column]), {})
         group.update(dict.fromkeys(_names(cells[tip_column], tips)))
     return {species: list(group) for species, group in alleles.items()}
-
-
-def _rows(text: str, source: str) -> tuple[str, list[_Row]]:
-    """The separator that splits the most lines, and the rows that hold something."""
-    lines = {
-        number: line.strip(" \x1a\ufeff")
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(_SEPARATORS + '"\x1a') and not line.lstrip().startswith("sep=")
-    }
-    uses = {mark: sum(mark in line.strip() for line in lines.values()) for mark in _SEPARATORS}
-    separator = next((mark for mark in _SEPARATORS if 2 * uses[mark] > len(lines)), "")
-    separator = separator or max(uses, key=uses.__getitem__)
-    rows = []
-    for number, line in lines.items():
-        position = Position(source, number, 1)
-        try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"This line cannot be read: {error}.", position) from None
-        rows.append(_Row(position, [cell.strip() for cell in cells]))
-    width = max((len(row.cells) for row in rows), default=0)
-    used = [c for c in range(width) if any(c < len(row.cells) and row.cells[c] for row in rows)]
-    for row in rows:
-        row.cells[:] = [row.cells[column] for column in used if column < len(row.cells)]
-        while row.cells and not row.cells[-1]:
-            row.cells.pop()
-    return separator, [row for row in rows if row.cells]
 
 
 def _is_header(cells: list[str], tips: set[str]) -> bool:
@@ -143,7 +107,7 @@ def _is_header(cells: list[str], tips: set[str]) -> bool:
 
 
 def _columns(
-    rows: list[_Row], headings: list[str], tips: set[str], separator: str
+    rows: list[Row], headings: list[str], tips: set[str], separator: str
 ) -> tuple[int, int]:
     """The column of the tips and that of the species."""
     width = max(len(headings), 2)
@@ -176,12 +140,7 @@ def _columns(
 
 def _names(cell: str, tips: set[str]) -> list[str]:
     """A cell may list several tips."""
-    parts = [cell] if _unquoted(cell) in tips else re.split("[,;]", cell)
-    if _unquoted(cell) not in tips and tips.issuperset(words := re.findall(r"[^\s,;]+", cell)):
+    parts = [cell] if unquoted(cell) in tips else re.split("[,;]", cell)
+    if unquoted(cell) not in tips and tips.issuperset(words := re.findall(r"[^\s,;]+", cell)):
         parts = words
-    return [_unquoted(part.strip()) for part in parts if part.strip()]
-
-
-def _unquoted(name: str) -> str:
-    quoted = len(name) > 2 and name[0] == name[-1] and name[0] in "'\""
-    return name[1:-1].replace(name[0] * 2, name[0]) if quoted else name
+    return [unquoted(part.strip()) for part in parts if part.strip()]
