@@ -223,7 +223,8 @@ def test_a_string_is_no_list_of_tips():
 def test_a_pdf_embeds_its_fonts_and_leaves_the_figure_as_it_was(name, caplog):
     figure = draw(NETWORK, style=FigureStyle(labels={"A": name}, italic=True))
     svg, pdf = render(figure, "svg"), render(figure, "pdf")
-    assert pdf.count(b"/FontFile2") == 2 and b"DejaVuSans-Oblique" in pdf
+    assert pdf.count(b"/FontFile2") == pdf.count(b"/CIDFontType2") > 1
+    assert b"DejaVuSans-Oblique" in pdf
     assert (render(figure, "svg"), render(figure, "pdf")) == (svg, pdf)
     assert not caplog.text
 
