@@ -86,7 +86,7 @@ def test_names_stay_text_whatever_the_users_settings(tmp_path):
 def test_exports():
     network = Network.from_newick(NETWORK.replace("D", "'D d'"))
     assert export(network, "dendroscope") == "(((C,#H1),((B)#H1,A)),'D d');"
-    assert export(network, "phylonetworks") == "(((C,(B)#H1:::0.3):0.4,(#H1:::0.7,A):0.5):0.7,D_d);"
+    assert export(network, "phylonetworks") == "(((C,#H1:::0.3):0.4,((B)#H1:::0.7,A):0.5):0.7,D_d);"
     assert export(network, "icytree") == (
         "(((C,#H1[&gamma=0.3])[&length=0.4],((B)#H1[&gamma=0.7],A)[&length=0.5])"
         "[&length=0.7,support=98],'D d');"
