@@ -27,7 +27,7 @@ cdef class Criterion:
 
 # The size of a meaningful difference in score: 1, unless scores are tiny or huge.
 cdef inline double unit_of(double score) noexcept nogil:
-    return max(min(abs(score) / 1e3, 1.0), abs(score) / 1e10, 1e-9)
+    return max(min(abs(score) / 1e3, 1.0), abs(score) / 1e10)
 
 
 # Fits until nothing is left to gain.

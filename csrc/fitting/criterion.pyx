@@ -2,6 +2,13 @@
 
 from libc.math cimport INFINITY
 
+from phylonet_py.tuning import TUNING
+
+cdef int PASSES = TUNING.converging_passes
+cdef int ROUNDS = TUNING.converging_rounds
+cdef double CONVERGED = TUNING.converged
+cdef double CONVERGED_STEP = TUNING.converged_step
+
 
 cdef class Criterion:
     def twin(self):
@@ -20,13 +27,12 @@ cdef class Criterion:
 
 
 cdef int converge(Criterion criterion, Net* net) except -1 nogil:
-    cdef FitLimits limits = FitLimits(-INFINITY, 0, 500)
+    cdef FitLimits limits = FitLimits(-INFINITY, 0, ROUNDS)
     cdef double before = -INFINITY
-    # Each fresh start forgets curvature that no longer holds.
-    for _ in range(20):
-        limits.tolerance = 1e-8 * unit_of(net.score) + 1e-14 * abs(net.score)
+    for _ in range(PASSES):
+        limits.tolerance = CONVERGED_STEP * unit_of(net.score) + 1e-14 * abs(net.score)
         criterion.fit(net, &limits)
-        if net.score - before < 1e-5 * unit_of(net.score):
+        if net.score - before <= CONVERGED * unit_of(net.score):
             break
         before = net.score
     return 0

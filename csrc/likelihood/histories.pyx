@@ -1,7 +1,7 @@
 """The probability of gene-tree topologies, by recursion from the root over configurations.
 
 A configuration is a set of lineages, each a clade at a place in the network. Its probability does
-not depend on the rest of the gene tree, so all trees share it. docs/method.md has the recursion.
+not depend on the rest of the gene tree, so all trees share it. docs/search.md has the recursion.
 """
 
 from libc.string cimport memset

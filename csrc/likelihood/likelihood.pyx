@@ -1,16 +1,22 @@
 """The full likelihood of gene-tree topologies (Yu, Degnan and Nakhleh 2012)."""
 
 cimport cython
+from libc.float cimport DBL_MIN
+from libc.math cimport log
 
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.control cimport Control
 from phylonet_py._core.fitting.fitter cimport SmoothCriterion
 from phylonet_py._core.likelihood.clade_splits cimport CladeSplits
 from phylonet_py._core.likelihood.histories cimport Histories
-from phylonet_py._core.fitting.logs cimport has_impossible, weighted_logs
+from phylonet_py._core.fitting.logs cimport weighted_logs
 from phylonet_py._core.network.net cimport Net
 from phylonet_py._core.fitting.parameters cimport Parameters
 from phylonet_py._core.likelihood.product_tape cimport ONE, ZERO, ProductTape
+from phylonet_py._core.support.wide cimport Wide, log_of, plus, widened
+
+# Neither a likelier locus nor its slopes have lost anything that matters to underflow.
+cdef double SAFE_PROBABILITY = 1e-140
 
 
 @cython.final
@@ -25,6 +31,7 @@ cdef class FullLikelihood(SmoothCriterion):
     cdef int* value
     cdef double* probability
     cdef double* slope
+    cdef bint met_impossible
 
     def __init__(self, CladeSplits clades not None, double max_length, Control control not None):
         self.arena = Arena()
@@ -66,9 +73,12 @@ cdef class FullLikelihood(SmoothCriterion):
 
     cdef double evaluate(self, bint with_slopes) except? 1 nogil:
         cdef Py_ssize_t locus
+        self.met_impossible = False
         self.tape.forward()
         for locus in range(self.loci):
             self.probability[locus] = self.tape.values[self.value[locus]]
+            if self.probability[locus] < SAFE_PROBABILITY:
+                return self.evaluate_wide(with_slopes)
         cdef double score = weighted_logs(self.loci, self.weight, self.probability, self.slope)
         cdef double* adjoints = self.tape.adjoints
         if with_slopes:
@@ -77,5 +87,26 @@ cdef class FullLikelihood(SmoothCriterion):
             self.tape.backward()
         return score
 
+    cdef double evaluate_wide(self, bint with_slopes) except? 1 nogil:
+        cdef Py_ssize_t locus
+        cdef double score = 0
+        cdef Wide probability
+        cdef Wide* adjoint
+        self.tape.forward_wide()
+        for locus in range(self.loci):
+            probability = self.tape.wide_values[self.value[locus]]
+            if probability.digits == 0:
+                self.met_impossible = True
+                score += self.weight[locus] * log(DBL_MIN)
+                continue
+            score += self.weight[locus] * log_of(probability)
+            adjoint = &self.tape.wide_adjoints[self.value[locus]]
+            adjoint[0] = plus(
+                adjoint[0], widened(self.weight[locus] / probability.digits, -probability.power)
+            )
+        if with_slopes:
+            self.tape.backward_wide()
+        return score
+
     cdef bint impossible(self) noexcept nogil:
-        return has_impossible(self.loci, self.weight, self.probability)
+        return self.met_impossible

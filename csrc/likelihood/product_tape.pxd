@@ -1,5 +1,6 @@
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.fitting.parameters cimport Parameters
+from phylonet_py._core.support.wide cimport Wide
 
 cdef enum:
     # The first values of every tape.
@@ -16,13 +17,12 @@ cdef struct Product:
 
 cdef struct Crossing:
     # A value that is the chance that `entering` lineages all take an edge and `leaving` leave it.
+    # The next two values are its derivatives in the edge's exp(-length) and in its gamma.
     int value
     int edge
     int entering
     int leaving
     int next     # the same edge's previous crossing, or NONE
-    double by_length  # its derivative in the edge's exp(-length)
-    double by_gamma
 
 
 cdef class ProductTape:
@@ -39,7 +39,9 @@ cdef class ProductTape:
     cdef Crossing* crossings
     cdef int edge_count
     cdef int* last_crossing  # per edge
-    cdef double* table
+    cdef void* table
+    cdef Wide* wide_values
+    cdef Wide* wide_adjoints
 
     # `parameters` must have been started on the new network.
     cdef int restart(self) except -1 nogil
@@ -51,6 +53,9 @@ cdef class ProductTape:
     cdef int forward(self) except -1 nogil
     # Turns the adjoints of the values into the slopes and usages of the parameters.
     cdef void backward(self) noexcept nogil
+    # The same on `wide_values` and `wide_adjoints`: slower, and nothing underflows.
+    cdef int forward_wide(self) except -1 nogil
+    cdef void backward_wide(self) noexcept nogil
 
 
 # As Arena.reserve, but stops with a message while there still is memory.

@@ -1,12 +1,13 @@
 """Sums of products with their gradient, for the full likelihood."""
 
 from libc.math cimport log, log1p
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from phylonet_py._core.support.arena cimport capacity_of
 from phylonet_py._core.network.net cimport NONE, is_hybrid
 from phylonet_py._core.fitting.parameters cimport Variable, gamma_key, length_key, use
 from phylonet_py._core.likelihood.transitions cimport fill_transitions, pairs
+from phylonet_py._core.support.wide cimport Number, assign, narrowed, plus, scaled, times
 
 from phylonet_py.errors import LimitError
 from phylonet_py.limits import available_memory
@@ -71,8 +72,10 @@ cdef class ProductTape:
         self.crossing_count += 1
         self.arena.reserve(&self.crossings, self.crossing_count * sizeof(Crossing))
         self.crossings[index] = Crossing(
-            new_value(self, 0), edge, entering, leaving, self.last_crossing[edge], 0, 0
+            new_value(self, 0), edge, entering, leaving, self.last_crossing[edge]
         )
+        new_value(self, 0)
+        new_value(self, 0)
         self.last_crossing[edge] = index
         return self.crossings[index].value
 
@@ -87,51 +90,75 @@ cdef class ProductTape:
         return total
 
     cdef int forward(self) except -1 nogil:
-        cdef size_t size = self.value_count * sizeof(double)
-        reserve_affordably(self.arena, &self.values, size)
-        reserve_affordably(self.arena, &self.adjoints, size)
-        cdef double* values = <double*> memcpy(self.values, self.initial, size)
-        cdef Product product
-        cdef int index
-        memset(self.adjoints, 0, size)
-        for index in range(self.edge_count):
-            if self.last_crossing[index] != NONE:
-                fill_crossings(self, index)
-        for index in range(self.product_count):
-            product = self.products[index]
-            values[product.total] += values[product.left] * values[product.right]
-        return 0
+        return run_forward(self, &self.values, &self.adjoints)
 
     cdef void backward(self) noexcept nogil:
-        cdef double* adjoints = self.adjoints
-        cdef const double* values = self.values
-        cdef Variable* item
-        cdef Crossing* crossing
-        cdef Product product
-        cdef double adjoint, expected
-        cdef int index
-        for index in range(self.product_count - 1, -1, -1):
-            product = self.products[index]
-            adjoint = adjoints[product.total]
-            adjoints[product.left] += adjoint * values[product.right]
-            adjoints[product.right] += adjoint * values[product.left]
-        for index in range(self.parameters.count):
-            item = &self.parameters.items[index]
-            item.slope = item.usage = 0
-        for index in range(self.crossing_count):
-            crossing = &self.crossings[index]
-            adjoint = adjoints[crossing.value]
-            expected = adjoint * values[crossing.value]
-            item = parameter(self, length_key(crossing.edge))
-            if item != NULL:
-                item.slope += adjoint * crossing.by_length
-                item.usage += expected * (
-                    pairs(crossing.leaving) + crossing.entering - crossing.leaving
-                )
-            item = parameter(self, gamma_key(crossing.edge >> 1))
-            if item != NULL:
-                item.slope += adjoint * crossing.by_gamma
-                item.usage += expected * crossing.entering
+        run_backward(self, self.values, self.adjoints)
+
+    cdef int forward_wide(self) except -1 nogil:
+        return run_forward(self, &self.wide_values, &self.wide_adjoints)
+
+    cdef void backward_wide(self) noexcept nogil:
+        run_backward(self, self.wide_values, self.wide_adjoints)
+
+
+cdef int run_forward(ProductTape tape, Number** value_slot, Number** adjoint_slot) except -1 nogil:
+    cdef size_t size = tape.value_count * sizeof(Number)
+    reserve_affordably(tape.arena, value_slot, size)
+    reserve_affordably(tape.arena, adjoint_slot, size)
+    cdef Number* values = value_slot[0]
+    cdef Product product
+    cdef int index
+    memset(adjoint_slot[0], 0, size)
+    for index in range(tape.value_count):
+        assign(&values[index], tape.initial[index])
+    for index in range(tape.edge_count):
+        if tape.last_crossing[index] != NONE:
+            fill_crossings(tape, index, values)
+    for index in range(tape.product_count):
+        product = tape.products[index]
+        values[product.total] = plus(
+            values[product.total], times(values[product.left], values[product.right])
+        )
+    return 0
+
+
+cdef void run_backward(ProductTape tape, Number* values, Number* adjoints) noexcept nogil:
+    cdef Variable* item
+    cdef Crossing* crossing
+    cdef Product product
+    cdef Number adjoint
+    cdef double expected
+    cdef int index
+    for index in range(tape.product_count - 1, -1, -1):
+        product = tape.products[index]
+        adjoint = adjoints[product.total]
+        adjoints[product.left] = plus(adjoints[product.left], times(adjoint, values[product.right]))
+        adjoints[product.right] = plus(
+            adjoints[product.right], times(adjoint, values[product.left])
+        )
+    for index in range(tape.parameters.count):
+        item = &tape.parameters.items[index]
+        item.slope = item.usage = 0
+    for index in range(tape.crossing_count):
+        crossing = &tape.crossings[index]
+        adjoint = adjoints[crossing.value]
+        expected = narrowed(times(adjoint, values[crossing.value]))
+        item = parameter(tape, length_key(crossing.edge))
+        if item != NULL:
+            item.slope += bounded(narrowed(times(adjoint, values[crossing.value + 1])))
+            item.usage += expected * (
+                pairs(crossing.leaving) + crossing.entering - crossing.leaving
+            )
+        item = parameter(tape, gamma_key(crossing.edge >> 1))
+        if item != NULL:
+            item.slope += bounded(narrowed(times(adjoint, values[crossing.value + 2])))
+            item.usage += expected * crossing.entering
+
+
+cdef inline double bounded(double slope) noexcept nogil:
+    """At a gamma of 0, the closed edge can explain a locus better by more than a double holds."""
+    return min(max(slope, -1e150), 1e150)
 
 
 cdef inline int new_value(ProductTape tape, double initial) except -1 nogil:
@@ -148,38 +175,41 @@ cdef inline Variable* parameter(ProductTape tape, int key) noexcept nogil:
     return &tape.parameters.items[index]
 
 
-cdef int fill_crossings(ProductTape tape, int edge) except -1 nogil:
+cdef int fill_crossings(ProductTape tape, int edge, Number* values) except -1 nogil:
     cdef const Variable* apart = parameter(tape, length_key(edge))
     cdef const Variable* choice = parameter(tape, gamma_key(edge >> 1))
     cdef Crossing* crossing
-    cdef double length = 0, gamma = 1, others, chance, by_length
+    cdef double length = 0, gamma = 1, per_apart = 0
+    cdef Number others, by_length
     cdef int most = 1, index = tape.last_crossing[edge]
     while index != NONE:
         most = max(most, tape.crossings[index].entering)
         index = tape.crossings[index].next
     if apart != NULL:
         length = -log(apart.value) if apart.value < 0.5 else -log1p(-apart.complement)
+        per_apart = 1 / max(apart.value, 1e-300)
     if choice != NULL:
         gamma = choice.complement if edge & 1 else choice.value
     cdef int size = (most + 1) * (most + 1) + 1
-    tape.arena.reserve(&tape.table, 2 * size * sizeof(double))
-    fill_transitions(most, length, tape.table, tape.table + size)
+    tape.arena.reserve(&tape.table, 2 * size * sizeof(Number))
+    cdef Number* table = <Number*> tape.table
+    fill_transitions(most, length, table, table + size)
 
-    cdef const double* cell
+    cdef Number* cell
+    cdef Number* value
     index = tape.last_crossing[edge]
     while index != NONE:
         crossing = &tape.crossings[index]
-        cell = tape.table + crossing.entering * (most + 1) + crossing.leaving
-        chance = cell[0]
-        by_length = pairs(crossing.leaving) * chance
+        cell = table + crossing.entering * (most + 1) + crossing.leaving
+        by_length = scaled(cell[0], pairs(crossing.leaving))
         if crossing.leaving < crossing.entering:
-            by_length -= pairs(crossing.leaving + 1) * cell[1]
-        others = 1
-        for _ in range(crossing.entering - 1):
-            others *= gamma
-        tape.values[crossing.value] = gamma * others * chance
-        crossing.by_gamma = (-1 if edge & 1 else 1) * crossing.entering * others * chance
-        if apart != NULL:
-            crossing.by_length = gamma * others * by_length / max(apart.value, 1e-300)
+            by_length = plus(by_length, scaled(cell[1], -pairs(crossing.leaving + 1)))
+        assign(&others, 1)
+        for _ in range(crossing.entering - 1 if choice != NULL else 0):
+            others = scaled(others, gamma)
+        value = values + crossing.value
+        value[0] = scaled(times(others, cell[0]), gamma)
+        value[1] = scaled(times(others, by_length), gamma * per_apart)
+        value[2] = scaled(times(others, cell[0]), (-1 if edge & 1 else 1) * crossing.entering)
         index = crossing.next
     return 0

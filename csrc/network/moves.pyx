@@ -20,7 +20,12 @@ from phylonet_py._core.network.surgery cimport (
     parallel_edge,
 )
 
-cdef double NEW_GAMMA = 0.2
+from phylonet_py.tuning import TUNING
+
+cdef double NEW_GAMMA = TUNING.new_gamma
+cdef double SHARE_NEAR_RETICULATIONS = TUNING.share_near_reticulations
+cdef double SHARE_OF_FAR_TARGETS = TUNING.share_of_far_targets
+cdef double WALK_STOP = TUNING.walk_stop
 
 
 cdef class Mover:
@@ -88,20 +93,19 @@ cdef class Mover:
             return move
         if move.kind == ADD or move.kind == REPLACE:
             move.recipient = any_edge(net, random)
-            move.donor = wander(net, move.recipient >> 1, NONE, random)
+            move.donor = random_target(net, move.recipient >> 1, NONE, random)
         if move.kind == TAIL:
             move.edge = any_edge(net, random)
-            if reticulations(net) and uniform(random) < 0.6:
-                # In a large network most of what is uncertain lies around the reticulations.
+            if reticulations(net) and uniform(random) < SHARE_NEAR_RETICULATIONS:
                 move.edge = hybrid_edge(net, random)
-                if uniform(random) < 0.6:
-                    move.edge = wander(net, tail_of(net, move.edge), NONE, random)
+                if uniform(random) < SHARE_NEAR_RETICULATIONS:
+                    move.edge = random_target(net, tail_of(net, move.edge), NONE, random)
             if tail_of(net, move.edge) != NONE:
-                move.donor = wander(net, tail_of(net, move.edge), move.edge, random)
+                move.donor = random_target(net, tail_of(net, move.edge), move.edge, random)
         elif move.kind != ADD:
             move.edge = hybrid_edge(net, random)
             if move.kind == HEAD:
-                move.recipient = wander(net, move.edge >> 1, move.edge, random)
+                move.recipient = random_target(net, move.edge >> 1, move.edge, random)
         return move
 
 
@@ -142,9 +146,9 @@ cdef int hybrid_edge(const Net* net, uint64_t* random) noexcept nogil:
     return 2 * node + below(random, 2)
 
 
-cdef int wander(const Net* net, int node, int came_by, uint64_t* random) noexcept nogil:
+cdef int random_target(const Net* net, int node, int came_by, uint64_t* random) noexcept nogil:
     """An edge at the end of a short random walk, or now and then any edge."""
-    if uniform(random) < 0.15:
+    if uniform(random) < SHARE_OF_FAR_TARGETS:
         return any_edge(net, random)
     cdef int way, edge, other, steps = 0
     while True:
@@ -154,7 +158,7 @@ cdef int wander(const Net* net, int node, int came_by, uint64_t* random) noexcep
             continue
         steps += 1
         other = tail_of(net, edge) if way < 2 else edge >> 1
-        if other < net.leaves or (steps > 1 and uniform(random) < 0.5):
+        if other < net.leaves or (steps > 1 and uniform(random) < WALK_STOP):
             return edge
         node, came_by = other, edge
 

@@ -1,5 +1,6 @@
 """A network of the search, frozen."""
 
+from libc.math cimport log
 from libc.stdint cimport uint64_t
 
 from phylonet_py._core.network.net cimport (
@@ -7,6 +8,7 @@ from phylonet_py._core.network.net cimport (
     Node,
     children_first,
     copy_net,
+    is_edge,
     reticulations,
     to_network,
     topology_hash,
@@ -41,6 +43,16 @@ cdef class Point:
         if self.net.size:
             children_first(&self.net, order)
         return topology_hash(&self.net, order, words)
+
+    @property
+    def longest(self):
+        """The greatest length of an edge."""
+        cdef int edge
+        cdef double least = 1
+        for edge in range(2 * self.net.size):
+            if is_edge(&self.net, edge):
+                least = min(least, self.net.nodes[edge >> 1].apart[edge & 1])
+        return -log(least)
 
     def network(self, species):
         return to_network(&self.net, species)

@@ -4,10 +4,14 @@ from libc.math cimport exp, sqrt
 
 from phylonet_py._core.network.net cimport NONE, Node, is_hybrid, tail_of
 
+from phylonet_py.tuning import TUNING
+
+cdef double NEW_LENGTH = TUNING.new_length
+
 
 cdef int new_edge(Net* net) noexcept nogil:
     cdef int tail = net.size, head = net.size + 1
-    cdef double apart = exp(-0.5)
+    cdef double apart = exp(-NEW_LENGTH)
     net.size += 2
     net.nodes[tail] = Node([NONE, NONE], [2 * head + 1, NONE], [apart, apart], 0.5, [0, 0], 0)
     net.nodes[head] = Node([NONE, tail], [NONE, NONE], [apart, apart], 0.5, [0, 0], 0)

@@ -8,6 +8,10 @@ from phylonet_py._core.network.point cimport Point, point_of
 from phylonet_py._core.support.rng cimport uniform
 from phylonet_py._core.search.trials cimport Trial
 
+from phylonet_py.tuning import TUNING
+
+cdef int REFIT_ROUNDS = TUNING.refit_rounds
+
 cdef enum:
     PROPOSALS_AT_ONCE = 12
     ATTEMPTS = 200  # draws after which no move is taken to be possible
@@ -31,7 +35,7 @@ def shake(Searcher searcher not None, Point point not None, int moves):
             if random_move(searcher):
                 copy_net(&searcher.current, &searcher.spare)
         searcher.criterion.focus(&searcher.current)
-        searcher.refit(searcher.trials.limits.tolerance, 100)
+        searcher.refit(searcher.trials.limits.tolerance, REFIT_ROUNDS)
     return point_of(&searcher.current)
 
 
@@ -46,7 +50,7 @@ def scramble(Searcher searcher not None, Point point not None):
             node.apart[0] = uniform(&searcher.random)
             node.apart[1] = uniform(&searcher.random)
             node.gamma = uniform(&searcher.random)
-        searcher.refit(searcher.trials.limits.tolerance, 200)
+        searcher.refit(searcher.trials.limits.tolerance, 2 * REFIT_ROUNDS)
     return point_of(&searcher.current)
 
 

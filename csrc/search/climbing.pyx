@@ -11,6 +11,12 @@ from phylonet_py._core.support.rng cimport below, uniform
 from phylonet_py._core.search.searcher cimport Searcher
 from phylonet_py._core.search.trials cimport BATCH, Trial
 
+from phylonet_py.tuning import TUNING
+
+cdef int REFIT_ROUNDS = TUNING.refit_rounds
+cdef double WINNER_TOLERANCE = TUNING.winner_tolerance
+cdef int ADDITIONS_AT_ONCE = TUNING.additions_at_once
+
 cdef enum:
     MOST_TARGETS = 256  # the nearest ones; a radius of 6 has fewer
 
@@ -92,7 +98,7 @@ cdef bint flush(Searcher searcher) except -1 nogil:
     if winner == count:
         return False
     searcher.accept(&searcher.trials.batch[winner].net)
-    searcher.refit(0.3 * searcher.trials.limits.tolerance, 100)
+    searcher.refit(WINNER_TOLERANCE * searcher.trials.limits.tolerance, REFIT_ROUNDS)
     return True
 
 
@@ -107,7 +113,7 @@ def removals(Searcher searcher not None, Point point not None, double rival=-INF
     cdef int edge
     searcher.load(point)
     limits.rival = rival
-    limits.rounds = max(limits.rounds, 100)
+    limits.rounds = max(limits.rounds, REFIT_ROUNDS)
     found = []
     for edge in range(2 * point.net.leaves, 2 * point.net.size):
         move = Move(DELETE, edge, NONE, NONE)
@@ -129,7 +135,7 @@ def additions(
     Each estimate of promise is multiplied by a random factor of up to exp(blur).
     """
     cdef int left, index, count
-    cdef int quota = 2 + shortlist // 20  # so that variants of one signal do not fill the list
+    cdef int quota = TUNING.donors_per_recipient + shortlist // TUNING.shortlist_per_donor
     cdef double rival
     cdef Trial* batch = searcher.trials.batch
     searcher.load(point)
@@ -139,13 +145,14 @@ def additions(
         left = rank_additions(searcher, blur)
     best = []
     while shortlist > 0 and left:
-        # Small batches, so that the early winners soon cut the other fits short.
         rival = best[wanted - 1].score if len(best) == wanted else point.net.score
         with nogil:
-            count = next_additions(searcher, &left, min(shortlist, 8), quota, rival)
+            count = next_additions(searcher, &left, min(shortlist, ADDITIONS_AT_ONCE), quota, rival)
             searcher.trials.run(&searcher.current, count, True)
         shortlist -= count
-        best += [point_of(&batch[index].net) for index in range(count) if batch[index].fitted]
+        for index in range(count):
+            if batch[index].fitted and batch[index].net.size > point.net.size:
+                best.append(point_of(&batch[index].net))
         best = sorted(best, key=lambda found: -found.score)[:wanted]
     return best
 
@@ -154,7 +161,8 @@ cdef int rank_additions(Searcher searcher, double blur) except -1 nogil:
     """Heaps every pair of edges by its estimated gain, and counts them."""
     cdef const Net* net = &searcher.current
     cdef size_t edges = 2 * net.size
-    cdef FitLimits limits = FitLimits(-INFINITY, 0.01, 100)
+    cdef double tolerance = searcher.tolerance * searcher.weight_scale
+    cdef FitLimits limits = FitLimits(-INFINITY, tolerance, REFIT_ROUNDS)
     cdef int pair, count = 0
     searcher.arena.reserve(&searcher.gains, edges * edges * sizeof(double))
     searcher.arena.reserve(&searcher.heap, (edges + 1) * edges * sizeof(int))

@@ -20,6 +20,8 @@ cdef class Searcher:
     cdef int ceiling      # the most reticulations that any stage may allow
     cdef uint64_t random
     cdef double tolerance  # the user's, for scores of ordinary size
+    cdef double weight_scale
+    cdef readonly double unit        # a meaningful difference in score
     cdef readonly double least_step  # a smaller gain is no improvement
     cdef Visited climbed  # the networks that climbs have stood on, with their scores
     cdef Net current

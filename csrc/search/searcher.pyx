@@ -1,14 +1,22 @@
 """The workspace of one run: its rules, its random stream and its memory."""
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp
 
 from phylonet_py._core.fitting.criterion cimport FitLimits, converge, unit_of
+from phylonet_py._core.fitting.fitter cimport SmoothCriterion
+from phylonet_py._core.fitting.parameters cimport Parameters
 from phylonet_py._core.search.visited cimport BestSeen
 from phylonet_py._core.network.moves cimport KINDS, Rules
 from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net
 from phylonet_py._core.network.point cimport point_of
 
 from phylonet_py.limits import MAX_NETWORK_NODES
+from phylonet_py.tuning import TUNING
+
+cdef double LEAST_STEP = TUNING.least_step
+cdef int REFIT_ROUNDS = TUNING.refit_rounds
+# Keeps the tolerances above rounding error where the data fit perfectly, and the score is near 0.
+cdef double LEAST_UNIT = 1e-9
 
 
 cdef class Searcher:
@@ -19,6 +27,7 @@ cdef class Searcher:
         species,
         settings,
         int threads,
+        double weight_scale=1,
     ):
         self.arena = Arena()
         self.criterion = criterion
@@ -33,6 +42,7 @@ cdef class Searcher:
         self.current.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
         self.spare.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
         self.tolerance = settings.tolerance
+        self.weight_scale = self.unit = weight_scale
         self.hybrids = bytes([name in settings.hybrids for name in species])
         self.outgroup = bytes([name in settings.outgroup for name in species])
 
@@ -53,6 +63,7 @@ cdef class Searcher:
         self.trials = Trials(criterion, self.capacity, best_seen, threads)
         self.trials.rules = rules
         self.trials.limits.rounds = rounds
+        self.trials.least_apart = exp(-settings.max_length)
         self.mover = self.trials.lead.mover
 
     def close(self):
@@ -73,9 +84,11 @@ cdef class Searcher:
         self.load(point)
         with nogil:
             self.refit(INFINITY, 0)
-            self.trials.limits.tolerance = self.tolerance * unit_of(self.current.score)
-            self.least_step = 0.03 * unit_of(self.current.score)
-            self.refit(self.trials.limits.tolerance, 100)
+            self.unit = max(unit_of(self.current.score / self.weight_scale), LEAST_UNIT)
+            self.unit *= self.weight_scale
+            self.trials.limits.tolerance = self.tolerance * self.unit
+            self.least_step = LEAST_STEP * self.unit
+            self.refit(self.trials.limits.tolerance, REFIT_ROUNDS)
         return point_of(&self.current)
 
     def converge(self, Point point not None):
@@ -85,6 +98,22 @@ cdef class Searcher:
             converge(self.criterion, &self.current)
             self.trials.record(&self.current)
         return point_of(&self.current)
+
+    def without_length_cap(self, Point point not None, double rival=-INFINITY):
+        """The score that the point could reach if lengths had no cap; rough if below `rival`."""
+        if not isinstance(self.criterion, SmoothCriterion):
+            return point.score
+        cdef Parameters parameters = (<SmoothCriterion> self.criterion).parameters
+        cdef double least_apart = parameters.least_apart
+        cdef FitLimits limits = FitLimits(rival, 0.01 * self.trials.limits.tolerance, REFIT_ROUNDS)
+        self.load(point)
+        parameters.least_apart = min(least_apart, 1e-100)
+        try:
+            with nogil:
+                self.criterion.fit(&self.current, &limits)
+        finally:
+            parameters.least_apart = least_apart
+        return self.current.score
 
     cdef int load(self, Point point) except -1:
         if point.net.leaves != self.criterion.species_count or point.net.size > self.capacity:

@@ -17,13 +17,15 @@ cdef struct Trial:
     double rival   # the score to beat
     bint fitted    # False if the move was impossible, or its result known to lose
     bint abandoned
-    uint64_t fingerprint
+    uint64_t fingerprint  # of the network that the move made
+    uint64_t outcome      # of `net`, which may have lost an edge since
     Net net
 
 
 cdef class Worker:
     cdef Criterion criterion
     cdef Mover mover
+    cdef Net spare
     cdef PyThread_type_lock start
     cdef PyThread_type_lock done
     cdef object failure
@@ -35,6 +37,7 @@ cdef class Trials:
     cdef Arena arena
     cdef Rules rules
     cdef FitLimits limits
+    cdef double least_apart  # exp(-longest length)
     cdef Worker lead
     cdef list helpers
     cdef PyObject** helper_at

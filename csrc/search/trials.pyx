@@ -8,9 +8,14 @@ from cpython.pythread cimport (
     PyThread_release_lock,
 )
 
-from phylonet_py._core.network.net cimport Node, children_first, copy_net
+from phylonet_py._core.network.moves cimport DELETE
+from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net, gamma_of, is_edge
 
 from threading import Thread
+
+from phylonet_py.tuning import TUNING
+
+cdef double CLOSED_GAMMA = TUNING.closed_gamma
 
 
 cdef PyThread_type_lock new_lock(bint held) except NULL:
@@ -26,6 +31,7 @@ cdef class Worker:
     def __cinit__(self, Criterion criterion not None, size_t capacity):
         self.criterion = criterion
         self.mover = Mover(capacity)
+        self.spare.nodes = <Node*> self.mover.arena.take(capacity * sizeof(Node))
         self.start = new_lock(True)
         self.done = new_lock(True)
 
@@ -107,7 +113,7 @@ cdef class Trials:
             self.lead.criterion.control.count_step()
             ceiling = trial.rival if trial.abandoned else trial.net.score
             self.visited.note(trial.fingerprint, ceiling)
-            self.best_seen.offer(&trial.net, trial.fingerprint)
+            self.best_seen.offer(&trial.net, trial.outcome)
             if winner == count and trial.net.score > trial.rival:
                 winner = index
         return winner
@@ -161,10 +167,37 @@ cdef bint attempt(Trials trials, Worker worker, Trial* trial) except -1 nogil:
     copy_net(&trial.net, trials.base)
     if not worker.mover.apply(&trial.net, &trial.move) or not worker.mover.allows(&trial.net):
         return False
-    trial.fingerprint = worker.mover.fingerprint(&trial.net)
+    trial.fingerprint = trial.outcome = worker.mover.fingerprint(&trial.net)
     if trials.stop_at_winner and trials.visited.ceiling(trial.fingerprint) <= trial.rival:
         return False
     limits.rival = trial.rival
     trial.abandoned = worker.criterion.fit(&trial.net, &limits)
+    while not trial.abandoned and drop_stretcher(trials, worker, &trial.net):
+        trial.outcome = worker.mover.fingerprint(&trial.net)
+        trial.abandoned = worker.criterion.fit(&trial.net, &limits)
     trial.fitted = True
     return trial.net.score > trial.rival
+
+
+cdef bint drop_stretcher(Trials trials, Worker worker, Net* net) noexcept nogil:
+    """Deletes an edge with a gamma of 0 whose ends let another edge pass the longest length.
+
+    It would take the place of a real reticulation. False if there is none that may go.
+    """
+    cdef Net* reduced = &worker.spare
+    cdef Move move = Move(DELETE, NONE, NONE, NONE)
+    cdef int edge, other
+    for edge in range(2 * net.leaves, 2 * net.size if trials.rules.weights[<int> DELETE] else 0):
+        if not is_edge(net, edge) or gamma_of(net, edge) >= CLOSED_GAMMA:
+            continue
+        copy_net(reduced, net)
+        move.edge = edge
+        if not worker.mover.apply(reduced, &move) or not worker.mover.allows(reduced):
+            continue
+        for other in range(2 * reduced.size):
+            if not is_edge(reduced, other):
+                continue
+            if reduced.nodes[other >> 1].apart[other & 1] < 0.999 * trials.least_apart:
+                copy_net(net, reduced)
+                return True
+    return False

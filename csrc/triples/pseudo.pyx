@@ -8,13 +8,17 @@ from phylonet_py._core.triples.block_sums cimport BlockSums, Span
 from phylonet_py._core.support.control cimport Control
 from phylonet_py._core.fitting.fitter cimport SmoothCriterion
 from phylonet_py._core.fitting.logs cimport has_impossible, weighted_logs
-from phylonet_py._core.network.net cimport NONE, Net
+from phylonet_py._core.network.net cimport NONE, Binary, Net
 from phylonet_py._core.fitting.parameters cimport Parameters
 from phylonet_py._core.triples.screening cimport Screen, credit_stretching
 from phylonet_py._core.triples.triple_counts cimport pair_row
 from phylonet_py._core.triples.triple_tape cimport CONSTANTS, TripleTape
 
 import numpy as np
+
+from phylonet_py.tuning import TUNING
+
+cdef int SPECIES_PER_CUT = TUNING.species_per_cut
 
 
 @cython.final
@@ -69,11 +73,23 @@ cdef class PseudoLikelihood(SmoothCriterion):
         cdef const double* weights = self.tape.weights
         return np.array([self.tape.values[i] for i in range(self.tape.count) if weights[i] > 0])
 
+    def estimated_gains(self, network, dict species_index not None):
+        """What screening expects of a new edge, at [donor, recipient] in the order of the edges."""
+        cdef Binary binary = Binary(network, species_index)
+        if len(species_index) != self.species_count or binary.net.leaves != self.species_count:
+            raise ValueError("The criterion is for other species.")
+        if self.parameters.net != NULL or not binary.strictly_binary:
+            raise ValueError("A fresh criterion and a binary network are needed.")
+        cdef double[:, ::1] gain = np.zeros((2 * binary.net.size, 2 * binary.net.size))
+        self.screen(&binary.net, &gain[0, 0])
+        self.parameters.net, self.tape.count = NULL, 0
+        edges = [binary.edge_of[index] for index in range(binary.edge_count)]
+        return gain.base[np.ix_(edges, edges)]
+
     cdef int focus(self, const Net* net) except -1 nogil:
-        # Each move cuts a few spans in two, and every cut slows the sums of all later networks.
         self.ancestry.load(net, self.species_count)
         self.find_spans()
-        if self.sums.prefix == NULL or self.span_count > net.size + net.leaves // 12:
+        if self.sums.prefix == NULL or self.span_count > net.size + net.leaves // SPECIES_PER_CUT:
             self.sums.arrange(self.ancestry)
             self.sums.tabulate()
         return 0

@@ -9,9 +9,9 @@ cdef struct Sums:
     # Vectors over the recipient edges are `width` long. Nodes go by rank.
     int width
     double* from_donor     # per node, the three triple probabilities of a lineage that starts there
-    double* pull      # per triple and recipient: residual over variance, summed over its leaves
-    double* stiffness  # likewise, count over variance
-    double* anchored  # stiffness times the probability at the recipient
+    double* residual    # per triple and recipient: residual over variance, summed over its leaves
+    double* precision   # likewise, count over variance
+    double* at_recipient  # precision times the probability at the recipient
     double* slope     # per donor and recipient, as a difference from the donor's first parent
     double* curvature
 
@@ -30,5 +30,5 @@ cdef class Screen:
 
 
 # An edge held at the longest length gets twice as long when a new edge ends on it. This adds what
-# that is worth, from the slopes of an evaluation.
+# that is worth, from the slopes of an evaluation, to the new edges that gain by themselves.
 cdef void credit_stretching(Parameters parameters, double* gain, size_t edges) noexcept nogil

@@ -4,6 +4,7 @@ A new edge with a small gamma changes the triple (a, b, c), for a leaf a below i
 gamma times the difference between a lineage that starts at the donor and one at the recipient.
 Regressing the residual counts on that difference estimates the gain. For one pair (b, c) the
 probabilities change only along their ancestors, so each pair adds to just a few rows.
+docs/search.md derives it.
 """
 
 from libc.string cimport memset
@@ -14,12 +15,11 @@ from phylonet_py._core.network.net cimport NONE, gamma_of, is_edge, tail_of
 from phylonet_py._core.fitting.parameters cimport Variable, is_gamma
 from phylonet_py._core.triples.triple_counts cimport pair_row
 
-# Added to each probability in a variance, as a real gamma is not infinitely small.
-cdef double SOFTENING = 0.004
-# Refitted lengths absorb most of a change between the major triple and the minor ones.
-cdef double UNABSORBED = 0.25
-# Pairs of leaves further apart than this are sampled, ever more thinly, and weighted up.
-cdef int DENSE_GAP = 6
+from phylonet_py.tuning import TUNING
+
+cdef double SOFTENING = TUNING.softening
+cdef double UNABSORBED = TUNING.unabsorbed
+cdef int DENSE_GAP = TUNING.dense_gap
 
 
 cdef class Screen:
@@ -65,10 +65,10 @@ cdef int prepare(Screen screen, const Net* net, Ancestry ancestry) except -1 nog
     screen.arena.reserve(&screen.memory, size)
     sums.slope = <double*> memset(screen.memory, 0, size)
     sums.curvature = sums.slope + table
-    sums.pull = sums.curvature + table
-    sums.stiffness = sums.pull + 3 * sums.width
-    sums.anchored = sums.stiffness + 3 * sums.width
-    sums.from_donor = sums.anchored + 3 * sums.width
+    sums.residual = sums.curvature + table
+    sums.precision = sums.residual + 3 * sums.width
+    sums.at_recipient = sums.precision + 3 * sums.width
+    sums.from_donor = sums.at_recipient + 3 * sums.width
     return 0
 
 
@@ -102,10 +102,10 @@ cdef void weigh_recipients(
     cdef double* root_slope = sums.slope + (ancestry.size - 1) * sums.width
     cdef double* root_curvature = sums.curvature + (ancestry.size - 1) * sums.width
     cdef const Place* place
-    cdef double[3] pull, stiffness
+    cdef double[3] residual, precision
     cdef double gamma, there
     cdef int rank, side, triple, at, edge, column
-    memset(sums.pull, 0, 9 * sums.width * sizeof(double))
+    memset(sums.residual, 0, 9 * sums.width * sizeof(double))
     for rank in range(ancestry.size - 1):
         if is_above(ancestry, rank, b, c):
             continue
@@ -113,34 +113,34 @@ cdef void weigh_recipients(
         if place.node < net.leaves:
             weigh_leaf(
                 counts, place.node, ancestry.order[b], ancestry.order[c],
-                sums.from_donor + 3 * rank, weight, pull, stiffness,
+                sums.from_donor + 3 * rank, weight, residual, precision,
             )
         else:
             for triple in range(3):
-                pull[triple] = stiffness[triple] = 0
+                residual[triple] = precision[triple] = 0
                 for side in range(2):
                     edge = net.nodes[place.node].below[side]
                     if edge != NONE:
                         at = triple * sums.width + screen.column[edge]
-                        pull[triple] += sums.pull[at]
-                        stiffness[triple] += sums.stiffness[at]
+                        residual[triple] += sums.residual[at]
+                        precision[triple] += sums.precision[at]
         for side in range(1 + (place.parent[1] != NONE)):
             gamma = gamma_of(net, 2 * place.node + side)
             column = screen.column[2 * place.node + side]
             for triple in range(3):
                 at = triple * sums.width + column
                 there = sums.from_donor[3 * place.parent[side] + triple]
-                sums.pull[at] = gamma * pull[triple]
-                sums.stiffness[at] = gamma * gamma * stiffness[triple]
-                sums.anchored[at] = sums.stiffness[at] * there
+                sums.residual[at] = gamma * residual[triple]
+                sums.precision[at] = gamma * gamma * precision[triple]
+                sums.at_recipient[at] = sums.precision[at] * there
                 # These terms are the same for every donor, and all inherit the root's row.
-                root_slope[column] -= sums.pull[at] * there
-                root_curvature[column] += sums.anchored[at] * there
+                root_slope[column] -= sums.residual[at] * there
+                root_curvature[column] += sums.at_recipient[at] * there
 
 
 cdef inline void weigh_leaf(
     BlockSums counts, int a, int b, int c, const double* expected, double weight,
-    double* pull, double* stiffness,
+    double* residual, double* precision,
 ) noexcept nogil:
     cdef double[3] seen
     seen[0] = counts.counts[pair_row(b, c) * counts.species + a]
@@ -154,18 +154,18 @@ cdef inline void weigh_leaf(
     # three changes sum to 0, the square of the second is 2 one^2 + 2 other^2 - major^2.
     cdef double between = weight / (expected[one] + expected[other] + SOFTENING)
     cdef double against = between / (expected[major] + SOFTENING)
-    pull[major] = against * (seen[major] - total * expected[major])
-    pull[one] = between * (seen[one] - seen[other] - total * (expected[one] - expected[other]))
-    pull[other] = -pull[one]
-    stiffness[major] = total * (UNABSORBED * against - between)
-    stiffness[one] = stiffness[other] = 2 * total * between
+    residual[major] = against * (seen[major] - total * expected[major])
+    residual[one] = between * (seen[one] - seen[other] - total * (expected[one] - expected[other]))
+    residual[other] = -residual[one]
+    precision[major] = total * (UNABSORBED * against - between)
+    precision[one] = precision[other] = 2 * total * between
 
 
 cdef vectorised add_pair(Sums* sums, Ancestry ancestry) noexcept nogil:
     cdef Py_ssize_t width = sums.width
-    cdef const double* pull = sums.pull
-    cdef const double* stiff = sums.stiffness
-    cdef const double* anchored = sums.anchored
+    cdef const double* residual = sums.residual
+    cdef const double* precision = sums.precision
+    cdef const double* at_recipient = sums.at_recipient
     cdef double[3] step, square_step
     cdef double here, above
     cdef double* row
@@ -181,14 +181,14 @@ cdef vectorised add_pair(Sums* sums, Ancestry ancestry) noexcept nogil:
             continue
         row = sums.slope + rank * width
         for at in range(width):
-            row[at] += step[0] * pull[at] + step[1] * pull[width + at] + (
-                step[2] * pull[2 * width + at]
+            row[at] += step[0] * residual[at] + step[1] * residual[width + at] + (
+                step[2] * residual[2 * width + at]
             )
         row = sums.curvature + rank * width
         for triple in range(3):
             for at in range(triple * width, (triple + 1) * width):
                 row[at - triple * width] += (
-                    square_step[triple] * stiff[at] - 2 * step[triple] * anchored[at]
+                    square_step[triple] * precision[at] - 2 * step[triple] * at_recipient[at]
                 )
     return 0
 
@@ -212,19 +212,21 @@ cdef void estimate_gains(
         for recipient in range(2 * net.size):
             if is_edge(net, recipient):
                 at = ancestry.rank[start] * sums.width + screen.column[recipient]
-                slope, curvature = sums.slope[at], max(sums.curvature[at], 1e-9)
+                slope, curvature = sums.slope[at], max(sums.curvature[at], 1e-200)
                 gamma = min(abs(slope) / curvature, 1.0)
                 gain[donor * 2 * net.size + recipient] = gamma * (slope - 0.5 * gamma * curvature)
 
 
 cdef void credit_stretching(Parameters parameters, double* gain, size_t edges) noexcept nogil:
     cdef const Variable* item
-    cdef size_t edge, other
+    cdef size_t edge, other, side, pair
     cdef int index
     for index in range(parameters.count):
         item = &parameters.items[index]
         if not is_gamma(item.key) and item.value <= item.least and item.slope < 0:
             edge = item.key >> 1
             for other in range(edges):
-                gain[edge * edges + other] -= item.slope * item.value
-                gain[other * edges + edge] -= item.slope * item.value
+                for side in range(2):
+                    pair = edge * edges + other if side else other * edges + edge
+                    if gain[pair] > 0:
+                        gain[pair] -= item.slope * item.value

@@ -1,4 +1,4 @@
-"""The recursion over where three lineages are. docs/method.md derives it."""
+"""The recursion over where three lineages are. docs/search.md derives it."""
 
 from libc.string cimport memset
 

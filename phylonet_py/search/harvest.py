@@ -6,6 +6,7 @@ from phylonet_py._core.search.searcher import Searcher
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.search.settings import SearchSettings
 from phylonet_py.search.stage import best_of
+from phylonet_py.tuning import TUNING, MoveWeights
 
 
 class Harvest:
@@ -47,13 +48,25 @@ class Harvest:
         while True:
             point = self._searcher.converge(point)
             self._converged[point.fingerprint] = point.score
-            needed = point.score - self._least_gain
-            simpler = (
-                removals(self._searcher, point, needed) if self._settings.move_weights[1] else []
-            )
-            ties = [other for other, allowed in simpler if allowed and other.score > needed]
+            ties = self._simpler_ties(point)
             if not ties:
                 self.keep(point)
                 return
             self._points.pop(point.fingerprint, None)
             point = best_of(ties)
+
+    def _simpler_ties(self, point: Point) -> list[Point]:
+        """Networks with an edge less that score as well, or would but for the cap on lengths."""
+        if not MoveWeights(*self._settings.move_weights).delete:
+            return []
+        least_gain = max(self._least_gain, TUNING.score_precision * abs(point.score))
+        needed = point.score - least_gain
+        simpler = [other for other, allowed in removals(self._searcher, point, needed) if allowed]
+        if ties := [other for other in simpler if other.score > needed]:
+            return ties
+        # The ends of a reticulation edge cut two edges in two, and each half may reach the cap.
+        uncapped = self._searcher.without_length_cap
+        capped = [other for other in simpler if other.longest > 0.999 * self._settings.max_length]
+        if hopeful := [other for other in capped if uncapped(other, needed) > needed]:
+            needed = uncapped(point) - least_gain
+        return [other for other in hopeful if uncapped(other) > needed]

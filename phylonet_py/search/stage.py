@@ -9,13 +9,7 @@ from phylonet_py._core.search.climbing import additions, climb, removals
 from phylonet_py._core.search.searcher import Searcher
 from phylonet_py.criteria.base import Breadth
 from phylonet_py.search.settings import SearchSettings
-
-# An escape that ends on a lower peak says less than one that comes back, which counts 1.
-_CONFIDENCE_FROM_LOWER_PEAK = 0.25
-# How many times the usual beam and escapes a stage gets where the landscape proves rough.
-_ROUGH = 2.5
-# The reach of a stage's last climb, in nodes crossed.
-_LAST_RADIUS = 2
+from phylonet_py.tuning import TUNING, MoveWeights
 
 
 def best_of(points: list[Point]) -> Point:
@@ -37,9 +31,10 @@ class Stage:
         self._settings = settings
         self._breadth = breadth
         self._random = random
-        self._may_add = settings.move_weights[0] > 0
+        moves = MoveWeights(*settings.move_weights)
+        self._may_add = moves.add > 0
         # Taking an edge out and putting it back anywhere is the replace move, at any distance.
-        self._may_replace = settings.move_weights[5] > 0 and settings.max_move is None
+        self._may_replace = moves.replace > 0 and settings.max_move is None
         self._proposals_left = 2**62 if settings.max_proposals is None else settings.max_proposals
         self._rough = False
         self._grown: dict[tuple[int, int], list[Point]] = {}
@@ -52,8 +47,8 @@ class Stage:
         found = [self._climb(each) for each in (start, proposal) if each]
         point = self._polish(best_of(found + (self._grow(start) if self._may_add else [])))
         if escape:
-            point = self._escape(point, max(point.score - start.score, 1.0))
-        point = climb(self._searcher, point, _LAST_RADIUS, everywhere=True)
+            point = self._escape(point, max(point.score - start.score, self._searcher.unit))
+        point = climb(self._searcher, point, TUNING.last_radius, everywhere=True)
         return self._polish(point)
 
     def _climb(self, point: Point) -> Point:
@@ -61,7 +56,7 @@ class Stage:
         return climb(self._searcher, point, 1)
 
     def _grow(self, point: Point) -> list[Point]:
-        beam = round(self._breadth.beam * (_ROUGH if self._rough else 1))
+        beam = round(self._breadth.beam * (TUNING.rough if self._rough else 1))
         if (point.fingerprint, beam) not in self._grown:
             found = additions(self._searcher, point, self._breadth.shortlist, beam)
             self._grown[point.fingerprint, beam] = [
@@ -87,7 +82,9 @@ class Stage:
 
     def _escape(self, best: Point, gain: float) -> Point:
         """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
-        same = max(3 * self._searcher.least_step, 0.05 * gain)
+        same = max(
+            TUNING.same_peak_steps * self._searcher.least_step, TUNING.same_peak_share * gain
+        )
         confidence = 0.0
         needed = enough = self._breadth.escapes * self._settings.patience / 100
         for turn in count():
@@ -96,11 +93,11 @@ class Stage:
             rebuild = turn % 2 and best.reticulations and self._may_replace
             point = self._rebuild(best) if rebuild else self._anneal(best, gain)
             if point.score > best.score + same:
-                confidence, needed, self._rough = 0, _ROUGH * enough, True
+                confidence, needed, self._rough = 0, TUNING.rough * enough, True
             elif point.score > best.score - same:
                 confidence += 1
             else:
-                confidence += _CONFIDENCE_FROM_LOWER_PEAK
+                confidence += TUNING.confidence_from_lower_peak
             if point.score > best.score + self._searcher.least_step:
                 best = self._polish(point)
         return best
@@ -108,17 +105,19 @@ class Stage:
     def _anneal(self, point: Point, gain: float) -> Point:
         proposals = min(self._breadth.proposals, self._proposals_left)
         self._proposals_left -= proposals
-        hot = 0.0 if self._settings.hill_climb else gain * 10 ** self._random.uniform(-1, 0.3)
-        return self._climb(anneal(self._searcher, point, proposals, hot, hot / 10))
+        hot = gain * 10 ** self._random.uniform(*TUNING.heat_exponents)
+        hot *= not self._settings.hill_climb
+        return self._climb(anneal(self._searcher, point, proposals, hot, hot / TUNING.cooling))
 
     def _rebuild(self, best: Point) -> Point:
         """Removes some reticulation edges, and adds good ones that need not be the best."""
         point, random = best, self._random
-        for _ in range(random.randint(1, min(3, best.reticulations))):
+        for _ in range(random.randint(1, min(TUNING.rebuild_removals, best.reticulations))):
             point = random.choice(self._without_one_edge(point) or [point])
-        point = self._climb(shake(self._searcher, point, random.randint(0, 2)))
-        while point.reticulations < best.reticulations:
-            rank, blur = random.randint(1, 6), random.uniform(0, 3)
+        point = self._climb(shake(self._searcher, point, random.randint(0, TUNING.rebuild_moves)))
+        for _ in range(best.reticulations - point.reticulations):
+            rank = random.randint(1, TUNING.rebuild_rank)
+            blur = random.uniform(0, TUNING.rebuild_blur)
             found = additions(self._searcher, point, self._breadth.shortlist, rank, blur)
             if not found:
                 return best

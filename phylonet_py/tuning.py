@@ -1,0 +1,141 @@
+"""Every number that steers a search or a fit, with its reason. None of them enters a score.
+
+The kernels read theirs once, when they are imported. A *unit* is a meaningful difference in score:
+one log unit for ordinary data, and in proportion where weights or scores are tiny or huge.
+"""
+
+from typing import NamedTuple
+
+
+class MoveWeights(NamedTuple):
+    """How often annealing draws each move, in the order of PhyloNet's -w. 0 forbids a move."""
+
+    add: float = 0.1
+    delete: float = 0.1
+    head: float = 0.15
+    tail: float = 0.55
+    reverse: float = 0.15
+    replace: float = 0.15
+    parameter: float = 2.8  # only the paper's search samples parameters
+
+
+class Tuning:
+    # Fitting
+
+    # Against a rival a fit is credited with this many times its predicted gain, as the first steps
+    # of L-BFGS know little of the curvature.
+    optimism = 12.0
+    # A fit this many times its predicted gain above the rival needs no more digits.
+    decisive_lead = 300.0
+    # A fit is expected to gain at least this share of its last gain, which carries it over a
+    # single short step.
+    momentum = 0.3
+    # A step must deliver this share of what its slope promised (Armijo's condition).
+    sufficient_gain = 1e-4
+    # A step that fails is cut to between these shares, by a parabola; after so many cuts it is
+    # below rounding error.
+    step_cuts = (0.1, 0.5)
+    most_step_cuts = 20
+    # Where the score is not concave there is no curvature to learn, so steps grow by this factor.
+    step_growth = 3.0
+    most_step_growth = 1e6
+    # EM's step vanishes at a bound. These floors, on gamma (1 - gamma), exp(-length) and
+    # 1 - exp(-length), let a parameter leave one.
+    least_gamma_spread = 0.002
+    least_apart_spread = 1e-4
+    least_coalesced_spread = 0.3
+    # The score can fall like a logarithm as exp(-length) nears 0, so one step keeps this share.
+    least_apart_kept = 0.02
+    # Steps in the fit of a network that the search goes on from; few fits need a third of them.
+    refit_rounds = 100
+    # Fitting to convergence starts afresh, to forget curvature that no longer holds, until a pass
+    # gains less than `converged` units. A pass ends at `converged_step` units or at rounding error.
+    converging_passes = 20
+    converging_rounds = 500
+    converged = 1e-5
+    converged_step = 1e-8
+    # Fitting a given network tries so many random starts for each reticulation, as its optima
+    # multiply with those, and ends once `agreeing_restarts` have reached its best score.
+    restarts_per_reticulation = 4
+    agreeing_restarts = 3
+
+    # Moves
+
+    # A new edge starts well inside the range, so that its fit can go either way.
+    new_gamma = 0.2
+    new_length = 0.5
+    # In a large network most of what is uncertain lies around the reticulations. This share of
+    # drawn tail moves is of a reticulation edge, and the same share of those of one near it.
+    share_near_reticulations = 0.6
+    # Far moves nearly always lose, so only this share of targets is drawn from the whole network.
+    share_of_far_targets = 0.15
+    # The others end a random walk, which stops with this chance at each edge after the first.
+    walk_stop = 0.5
+
+    # Screening new edges
+
+    # Added to each probability in a variance, as a real gamma is not infinitely small.
+    softening = 0.004
+    # Refitted lengths absorb all but this share of a change between major and minor triples.
+    unabsorbed = 0.25
+    # Pairs of leaves further apart than this say much the same, so they are sampled ever more
+    # thinly, and weighted up.
+    dense_gap = 6
+    # A recipient may have this many donors in the shortlist, and one more for every
+    # `shortlist_per_donor` places, so that variants of one signal do not fill it.
+    donors_per_recipient = 2
+    shortlist_per_donor = 20
+    # New edges are fitted in batches this small, so that early winners cut the other fits short.
+    additions_at_once = 8
+
+    # The pseudo-likelihood
+
+    # Each move cuts a few spans of species in two, and every cut slows all later sums. The species
+    # are put in order again after one cut for this many of them.
+    species_per_cut = 12
+    # With fewer species a fit is quicker than waking a thread.
+    species_for_helpers = 40
+
+    # Climbing
+
+    # In units: a smaller gain is within the error of a candidate's fit, so it is no improvement.
+    least_step = 0.03
+    # Networks this many least steps apart count as the same peak.
+    same_peak_steps = 3
+    # A winner is fitted to this share of the tolerance, so that its neighbours beat it by their
+    # topology and not by their longer fit.
+    winner_tolerance = 0.3
+    # The reach of a stage's last climb, in nodes crossed. Other climbs cross one.
+    last_radius = 2
+    # A reticulation edge with a smaller gamma carries nothing.
+    closed_gamma = 1e-6
+    # Converged scores agree to this share of their size, so a smaller gain proves nothing.
+    score_precision = 1e-9
+
+    # Escaping
+
+    # Later runs start from affinities blurred by this much, which reorders only the close calls.
+    start_noise = 0.15
+    # An escape that ends on a lower peak says less than one that comes back, which counts 1.
+    confidence_from_lower_peak = 0.25
+    # An escape has come back if it ends within this share of the stage's gain.
+    same_peak_share = 0.05
+    # How many times the usual beam and escapes a stage gets where the landscape proves rough.
+    rough = 2.5
+    # Annealing starts between these powers of ten of the stage's gain, hot enough to undo the
+    # newest reticulation now and then, and cools by this factor.
+    heat_exponents = (-1.0, 0.3)
+    cooling = 10
+    # A rebuild removes up to so many reticulation edges, makes up to so many random moves, and adds
+    # edges of up to that rank under estimates blurred by up to exp(blur), so that it can leave
+    # the greedy path without starting anew.
+    rebuild_removals = 3
+    rebuild_moves = 2
+    rebuild_rank = 6
+    rebuild_blur = 3.0
+    # A run ends after this many stages in a row whose reticulation gains nothing, as two
+    # reticulations can gain together what neither gains alone.
+    idle_stages = 3
+
+
+TUNING = Tuning()
