@@ -43,6 +43,10 @@ class Cancelled(PhyloNetError):
     """The work was stopped on request before it had a result."""
 
 
+class ClusterLost(Cancelled):
+    """The work stopped because a cluster gave up its tasks."""
+
+
 def visible(text: str) -> str:
     """The text with an escape such as \\u200b for each character that cannot be seen."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -1,7 +1,10 @@
 """The stated limits, and what this machine can give."""
 
+import math
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from phylonet_py.errors import LimitError
@@ -18,6 +21,8 @@ MAX_KEPT = 10_000
 MAX_LIKELIHOOD_TIPS = 300
 MAX_LIKELIHOOD_POLYTOMY = 12
 
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUP_ROOT = Path("/sys/fs/cgroup")
 # Below this size, asking the system costs more than the allocation.
 _ALWAYS_AFFORDABLE = 64 << 20
 
@@ -25,7 +30,8 @@ _ALWAYS_AFFORDABLE = 64 << 20
 def usable_threads(requested: int | None = None) -> int:
     """`requested` capped at the cores that this process may use, which is also the default."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(requested or cores or 1, cores or 1)
+    cores = min([cores or 1, *_cpu_quotas()])
+    return min(requested or cores, cores)
 
 
 def affordable_threads(threads: int, bytes_each: int) -> int:
@@ -41,7 +47,7 @@ def available_memory() -> int:
 
     process = psutil.Process()
     used = process.memory_info()
-    room = [psutil.virtual_memory().available, *(cap - used.rss for cap in _cgroup_caps())]
+    room = [psutil.virtual_memory().available, *(cap - used.rss for cap in _memory_caps())]
     if hasattr(psutil, "RLIMIT_AS"):
         cap, _ = process.rlimit(psutil.RLIMIT_AS)
         if cap != psutil.RLIM_INFINITY:
@@ -58,15 +64,29 @@ def require_memory(needed: int, purpose: str) -> None:
         )
 
 
-def _cgroup_caps() -> list[int]:
-    """Schedulers and containers cap memory on the process's cgroup or on one above it."""
-    caps = []
+def _memory_caps() -> list[int]:
+    found = _cgroup_numbers("memory", ["memory.max"], ["memory.limit_in_bytes"])
+    return [numbers[0] for numbers in found]
+
+
+@cache
+def _cpu_quotas() -> list[int]:
+    """In cores, rounded up. A quota is the time that may be used in each period; -1 is none."""
+    found = _cgroup_numbers("cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
+    return [math.ceil(quota / period) for quota, period in found if quota > 0]
+
+
+def _cgroup_numbers(
+    controller: str, version_2: list[str], version_1: list[str]
+) -> Iterator[list[int]]:
+    """What these files hold in the process's cgroup and in each above it, where a cap is set."""
     with suppress(OSError):
-        for line in Path("/proc/self/cgroup").read_text().splitlines():
-            _, controller, path = line.split(":", 2)
-            name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
-            group = Path("/sys/fs/cgroup", controller, path.lstrip("/"))
-            for folder in [group, *group.parents] if name else []:
-                with suppress(OSError, ValueError):
-                    caps.append(int((folder / str(name)).read_text()))
-    return caps
+        for line in _OWN_CGROUPS.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if controllers and controller not in controllers.split(","):
+                continue
+            names = version_1 if controllers else version_2
+            group = _CGROUP_ROOT / (controllers and controller) / path.lstrip("/")
+            for folder in [group, *group.parents]:
+                with suppress(OSError, ValueError):  # no cap is spelled `max`
+                    yield [int(n) for name in names for n in (folder / name).read_text().split()]

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import FrameType
 
 from phylonet_py.cli.options import SUBCOMMANDS
-from phylonet_py.errors import Cancelled, PhyloNetError, notes
+from phylonet_py.errors import Cancelled, ClusterLost, PhyloNetError, notes
 
 FAILED = 1
 UNFINISHED = 3
@@ -19,6 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     # No large matrices are multiplied, and idle BLAS threads spin while numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stderr is None:  # closed by the caller
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "script"
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("phylonet-py: %(message)s"))
@@ -27,11 +29,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     received = [signal.SIGINT]
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        received.append(signal.Signals(number))
-        raise KeyboardInterrupt
+        # A job script and srun may each pass it on; the second must not cut the writing short.
+        if number not in received:
+            received.append(signal.Signals(number))
+            raise KeyboardInterrupt
 
     previous = signal.signal(signal.SIGTERM, interrupt)
     try:
+        if sys.stdout is None:
+            notes.error("error: standard output is closed; to discard it, use > /dev/null")
+            return FAILED
         status: int = import_module(f"phylonet_py.cli.{name}").run(arguments)
         sys.stdout.flush()
         return status
@@ -40,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 128 + received[-1]
     except Cancelled as error:
         notes.error("unfinished: %s", error.message)
-        return UNFINISHED
+        return FAILED if isinstance(error, ClusterLost) else UNFINISHED
     except (PhyloNetError, ExceptionGroup, MemoryError, OSError) as error:
         _report(error)
         return FAILED

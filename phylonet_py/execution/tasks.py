@@ -3,12 +3,20 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import ExitStack
 from typing import TypeVar
 
 from phylonet_py._core.support.control import Control
-from phylonet_py.errors import Cancelled, InputError
+from phylonet_py.errors import Cancelled, ClusterLost, InputError
+from phylonet_py.execution.cluster import cluster_failures, submitter
 from phylonet_py.limits import affordable_threads, usable_threads
 
 Result = TypeVar("Result")
@@ -18,6 +26,10 @@ Progress = Callable[[str, int, int, int], None]
 _SECONDS_BETWEEN_REPORTS = 0.25
 # Tasks handed over at a time: each wait looks at all of them.
 _WINDOW = 1024
+# SLURM signals all of a job's processes at once, and a cluster's end may be noticed first.
+_SECONDS_FOR_A_SIGNAL = 1.0
+
+TIME_IS_UP = "the time limit passed; any result is the best so far"
 
 
 class Execution:
@@ -53,30 +65,39 @@ class Execution:
         still return what they have; tasks that raise Cancelled or never started are left out.
         Only as many threads run as the memory holds tasks of `bytes_each`.
         """
-        if self.stopped:
+        if self.stopped or not tasks:
             return
+        lost = cluster_failures(self.executor)
         threads = affordable_threads(self.threads, bytes_each)
         with ExitStack() as stack:
             pool = self.executor or stack.enter_context(ThreadPoolExecutor(threads))
             pending: dict[Future[Result], int] = {}
+            submit = None
             begun = 0
             try:
                 while pending or (begun < len(tasks) and not self.stopped):
                     try:
+                        submit = submit or submitter(pool, tasks, self.control)
                         while begun < len(tasks) and len(pending) < _WINDOW and not self.stopped:
-                            pending[pool.submit(tasks[begun], self.control)] = begun
+                            pending[submit(begun)] = begun
                             begun += 1
                         done, _ = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED)
                         self._report(label, begun - len(pending), len(tasks))
                     except KeyboardInterrupt as interrupt:
                         self.stop(interrupt)
                         continue
+                    except lost as failure:
+                        self._lose_cluster(failure)
+                        continue
                     for future in sorted(done, key=pending.__getitem__):
                         index = pending.pop(future)
-                        if not isinstance(future.exception(), Cancelled):
+                        error = CancelledError() if future.cancelled() else future.exception()
+                        if isinstance(error, lost):
+                            self._lose_cluster(error)
+                        elif not isinstance(error, Cancelled):
                             yield index, future.result()
                     if (pending or begun < len(tasks)) and time.monotonic() > self._deadline:
-                        self.stop(Cancelled("the time limit passed; any result is the best so far"))
+                        self.stop(Cancelled(TIME_IS_UP))
                     if self.stopped:
                         pending = {f: index for f, index in pending.items() if not f.cancel()}
             finally:
@@ -91,6 +112,16 @@ class Execution:
         if self.stopped:
             raise self.stopped
         return results[0]
+
+    def _lose_cluster(self, failure: BaseException) -> None:
+        if self.stopped:
+            return
+        try:
+            time.sleep(_SECONDS_FOR_A_SIGNAL)
+        except KeyboardInterrupt as interrupt:
+            self.stop(interrupt)
+        cause = type(failure).__name__
+        self.stop(ClusterLost(f"the cluster gave up a task ({cause}); --resume goes on from here"))
 
     def _report(self, label: str, done: int, total: int) -> None:
         if self.progress and time.monotonic() >= self._next_report:
