@@ -232,3 +232,10 @@ def test_a_pdf_embeds_its_fonts_and_leaves_the_figure_as_it_was(name, caplog):
 def test_letters_that_the_font_lacks_are_named(caplog):
     render(draw(NETWORK, style=FigureStyle(labels={"A": "蜂"})), "pdf")
     assert "lacks 蜂" in caplog.text
+
+
+def test_a_deep_tree_with_supports_and_long_names_fits_a_column():
+    ladder = "(" * 13 + "Saccharomyces_cerevisiae" + "".join(f",t{n})100" for n in range(13))
+    figure = draw(Network.from_newick(ladder + ";"), style=FigureStyle(width=85, italic=True))
+    assert figure.get_figwidth() * 25.4 == pytest.approx(85)
+    assert texts(figure).count("100") == 12

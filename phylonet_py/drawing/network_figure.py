@@ -83,9 +83,9 @@ def _node_names(network: Network, clade_names: CladeNames) -> dict[int, str]:
 
 def _fitted(composer: Composer, millimetres: float) -> "Figure":
     """The figure of that width with the largest text that suits a page; else a wider one."""
-    for scale in _SCALES:
+    for scale, overhang in (*((scale, False) for scale in _SCALES), (_SCALES[-1], True)):
         room = millimetres * _POINTS_PER_MM / scale - 2 * _MARGIN
-        scene = composer.compose(room)
+        scene = composer.compose(room, overhang)
         left, top, right, bottom = scene.bounds()
         fits_page = (bottom - top) * scale <= _PAGE_HEIGHT or scale == _SCALES[-1]
         if right - left <= room + 0.01 and fits_page:

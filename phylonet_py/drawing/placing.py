@@ -48,10 +48,14 @@ class Placer:
 
 
 def along_branch(text: str, font: Font, left: float, node: Floats, side: int) -> Floats:
-    """Points above (side -1) or below (1) the edge from `left` to a node, from the right."""
+    """Points above (side -1) or below (1) the edge from `left` to a node, from the right.
+
+    A text that is longer than the edge juts out on the left.
+    """
     half = _half_size(text, font)
-    xs = np.arange(node[0] - half[0] - GAP, left + half[0], -_STEP)[:_MOST_STEPS]
-    xs = np.append(xs, min(left + half[0] + GAP, xs[-1]))
+    first = node[0] - half[0] - GAP
+    last = min(first, left + half[0] + GAP)
+    xs = np.append(np.arange(first, last, -_STEP)[:_MOST_STEPS], last)
     return np.column_stack([xs, np.full_like(xs, node[1] + side * (half[1] + 1.6))])
 
 

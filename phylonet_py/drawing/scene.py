@@ -26,7 +26,7 @@ _USUAL_WIDTH = 260.0
 _USUAL_HEIGHT = 200.0
 _GROWTH = 1.08
 # Attempts to make room for crowded labels within a given width, before the width yields.
-_PATIENCE = 10
+_PATIENCE = 15
 _ON_ARROWS = {
     Mark.UNDETERMINED_GAMMA,
     Mark.UNDETERMINED_DIRECTION,
@@ -67,8 +67,11 @@ class Composer:
         self._captions = [caption for caption in captions if caption.text]
         self._two_sided = lengths
 
-    def compose(self, room: float | None) -> Scene:
-        """A scene `room` points wide, or wider if it must be. Without `room`, of a usual size."""
+    def compose(self, room: float | None, overhang: bool = False) -> Scene:
+        """A scene `room` points wide, or wider if it must be. Without `room`, of a usual size.
+
+        With `overhang`, an edge may be shorter than its labels.
+        """
         layout = self._layout
         names = max(label.box[2] for labels in self._names.values() for label in labels)
         row = (_ROW if room is None else _TIGHT_ROW) * (1.4 if self._two_sided else 1)
@@ -76,7 +79,7 @@ class Composer:
             row, min(_USUAL_HEIGHT / (layout.rows.max() + 1), 2 * _ROW, (room or math.inf) / 12)
         )
         usual = max(_COLUMN, min(_USUAL_WIDTH / max(layout.columns.max(), 1), 3 * _ROW))
-        spans = self._least_spans(row)
+        spans = self._least_spans(row, [] if overhang else self._captions)
         for attempt in count():
             column = usual if room is None else self._column_for(room - names - symbols.STEM, spans)
             xs = self._spread(column, spans) * _GROWTH ** max(attempt - _PATIENCE, 0)
@@ -87,7 +90,7 @@ class Composer:
                 break
             # First only the crowded edges grow, then all rows, and at last the columns too.
             for edge in crowded if attempt < _PATIENCE else ():
-                spans[edge] = max(spans[edge], xs[edge.child] - xs[edge.parent]) + 3 * GAP
+                spans[edge] = max(spans[edge], xs[edge.child] - xs[edge.parent]) + 2 * GAP
             row *= _GROWTH if attempt >= _PATIENCE // 3 else 1
         symbols.add_key(scene, self._marks_shown(), room)
         return scene
@@ -109,10 +112,10 @@ class Composer:
                 x += font.width(text + " ")
         return names
 
-    def _least_spans(self, row: float) -> dict[Edge, float]:
+    def _least_spans(self, row: float, captions: list[_Caption]) -> dict[Edge, float]:
         """How far across each edge must reach to hold its labels or marks."""
         sides: dict[tuple[Edge, int], float] = defaultdict(lambda: GAP)
-        for edge, text, font, (side, *_) in self._captions:
+        for edge, text, font, (side, *_) in captions:
             sides[edge, side] += font.width(text) + GAP
         spans: dict[Edge, float] = defaultdict(float)
         for (edge, _), span in sides.items():
@@ -149,11 +152,10 @@ class Composer:
         scene = Scene(symbols.root(points[0], self._marks[0]))
         for parent, child, *_ in layout.backbone:
             scene.lines += symbols.branch(points[parent], points[child], self._marks[child])
+        branches = scene.lines[1:]
         for parent, child, *_ in layout.arrows:
             curve = symbols.curve(points[parent], points[child])
-            x = curve[:, 0].mean()
-            ys = [points[c, 1] for p, c, *_ in layout.backbone if points[p, 0] <= x <= points[c, 0]]
-            scene.lines += symbols.arrow(curve, self._marks[child], ys)
+            scene.lines += symbols.arrow(curve, self._marks[child], branches)
         for x, y in points[list(layout.triangles)]:
             half = 0.4 * TRIANGLE_ROWS * row
             corners = np.array([(x, y), (right, y - half), (right, y + half)])

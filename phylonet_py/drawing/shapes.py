@@ -68,10 +68,6 @@ class Scene:
 def _width_in_ems(text: str, italic: bool) -> float:
     from matplotlib.textpath import text_to_path
 
-    # The bars make spaces at either end count.
-    font = font_properties(1, italic)
-    return float(text_to_path.get_text_width_height_descent(f"|{text}|", font, False)[0]) - _BARS
-
-
-# Two bars, less the white outside them.
-_BARS = 0.42
+    # Only ink is measured, so bars make the white at either end count.
+    font, measure = font_properties(1, italic), text_to_path.get_text_width_height_descent
+    return float(measure(f"|{text}|", font, False)[0] - measure("||", font, False)[0])

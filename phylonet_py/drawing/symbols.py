@@ -1,6 +1,7 @@
 """How arrows and marks look, in the figure and in its key. None relies on colour."""
 
 from collections.abc import Collection
+from itertools import pairwise
 
 import numpy as np
 
@@ -56,16 +57,14 @@ def arrow_room(marks: Collection[Mark]) -> float:
     return _HEAD_LENGTH * (3.5 if {Mark.UNDETERMINED_DIRECTION, Mark.DOUBTFUL} & {*marks} else 2)
 
 
-def arrow(points: Floats, marks: Collection[Mark], crossed: Collection[float] = ()) -> list[Line]:
-    """`crossed` has the y of branches, on which a circle would look like a junction."""
+def arrow(points: Floats, marks: Collection[Mark], branches: Collection[Line] = ()) -> list[Line]:
+    """A circle keeps clear of the `branches`, on which it would look like a junction."""
     doubtful = Mark.DOUBTFUL in marks
     ends = (points, points[::-1]) if Mark.UNDETERMINED_DIRECTION in marks else (points,)
     lines = [Line(points, _DOUBTFUL if doubtful else _ARROW)]
     lines += [Line(_head(end), _HOLLOW if doubtful else _HEAD) for end in ends]
     if Mark.UNSAMPLED_DONOR in marks:
-        middle = points[[20, 19, 21, 18, 22, 17, 23, 16, 24]]
-        clearance = np.abs(middle[:, 1:] - list(crossed)).min(axis=1, initial=_HEAD_LENGTH)
-        lines.append(Line(middle[clearance.argmax()] + 2.6 * _CIRCLE, _HOLLOW))
+        lines.append(Line(_clear_middle(points, branches) + 2.6 * _CIRCLE, _HOLLOW))
     return lines
 
 
@@ -111,3 +110,11 @@ def _head(points: Floats) -> Floats:
     along = (points[-1] - points[-3]) / np.linalg.norm(points[-1] - points[-3])
     across, base = 2 * along[::-1] * (1, -1), _HEAD_LENGTH * along
     return np.asarray(points[-1] - [along, base + across, base - across])
+
+
+def _clear_middle(points: Floats, branches: Collection[Line]) -> Floats:
+    """A point near the middle of an arrow, as far as need be from level and upright lines."""
+    middle = points[[20, 19, 21, 18, 22, 17, 23, 16, 24], None]
+    ends = np.reshape([pair for line in branches for pair in pairwise(line.points)], (-1, 2, 2))
+    distances = np.abs(middle - middle.clip(ends.min(axis=1), ends.max(axis=1))).max(axis=2)
+    return np.asarray(middle[distances.min(axis=1, initial=_HEAD_LENGTH).argmax(), 0])
