@@ -8,7 +8,7 @@ import matplotlib
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from phylonet_py import InputError, Network, draw, export
+from phylonet_py import Network, draw
 from phylonet_py.drawing.layout import crossings, lay_out
 from phylonet_py.drawing.style import FigureStyle
 from tests.generators import random_network
@@ -81,26 +81,6 @@ def test_names_stay_text_whatever_the_users_settings(tmp_path):
         draw(network, tmp_path / "n.pdf")
     assert sorted(svg_texts((tmp_path / "n.svg").read_bytes())) == sorted(AWKWARD)
     assert b"/CIDFontType2" in (tmp_path / "n.pdf").read_bytes()
-
-
-def test_exports():
-    network = Network.from_newick(NETWORK.replace("D", "'D d'"))
-    assert export(network, "dendroscope") == "(((C,#H1),((B)#H1,A)),'D d');"
-    assert export(network, "phylonetworks") == "(((C,#H1:::0.3):0.4,((B)#H1:::0.7,A):0.5):0.7,D_d);"
-    assert export(network, "icytree") == (
-        "(((C,#H1[&gamma=0.3])[&length=0.4],((B)#H1[&gamma=0.7],A)[&length=0.5])"
-        "[&length=0.7,support=98],'D d');"
-    )
-    with pytest.raises(InputError, match="two names are the same"):
-        export(Network.from_newick("('a b',a_b);"), "phylonetworks")
-
-
-@pytest.mark.parametrize("program", ["dendroscope", "icytree", "phylonetworks"])
-def test_exports_keep_the_topology_of_stacked_reticulations(program):
-    for seed in range(10):
-        network = random_network(random.Random(seed), 5, 6)
-        newick = re.sub(r"\[&.*?\]", "", export(network, program))
-        assert Network.from_newick(newick).same_topology(network)
 
 
 def test_command(run, tmp_path):

@@ -173,6 +173,7 @@ def test_threads_leave_matplotlibs_settings_alone():
         "A\tApis mellifera, wild\nB\tBombus\n",
         '\ufeffTip,Name\r\nA,"Apis mellifera, wild"\r\n,\r\nB,Bombus\r\n',
         "Bees;\ntaxon;printed name\nA; Apis mellifera, wild\nB;Bombus\n",
+        'tip,name,remark\nA,"Apis mellifera, wild",checked\nB,Bombus\n',
         "A   Apis mellifera, wild\nB   Bombus",
     ],
 )

@@ -1,12 +1,11 @@
 """phylonet-py draw: a figure of a network, or the network in another program's dialect."""
 
 import argparse
-import os
 import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from phylonet_py.cli.figure_options import add_figure_options, figure_style
+from phylonet_py.cli.figure_options import add_figure_options, figure_files, figure_style
 from phylonet_py.cli.options import names
 from phylonet_py.errors import InputError, notes
 
@@ -21,13 +20,12 @@ def run(arguments: list[str]) -> int:
     from phylonet_py.drawing.figures import render
     from phylonet_py.drawing.network_figure import draw, picture_format
     from phylonet_py.drawing.style import FigureStyle
-    from phylonet_py.formats.files import write_atomically
+    from phylonet_py.formats.files import refuse_overwriting, write_atomically
 
     network = _chosen_network(options.file, options.number)
     style = replace(figure_style(options), outgroup=options.outgroup)
-    for path in filter(None, (options.file, options.labels, options.tip_order, options.triangles)):
-        if options.out and os.path.exists(options.out) and os.path.samefile(options.out, path):
-            raise InputError(f"--out would overwrite the input '{path}'.")
+    if options.out:
+        refuse_overwriting([options.out], [options.file, *figure_files(options)])
     if options.export:
         if style != FigureStyle():
             raise InputError("--export writes no figure, so it takes none of the figure's options.")
@@ -58,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     kind.add_argument("--lengths", action="store_true", help="print lengths under the edges")
     kind.add_argument(
         "--export",
-        choices=("dendroscope", "icytree", "phylonetworks"),
+        choices=("ape", "dendroscope", "icytree", "phylonetworks"),
         type=str.lower,
         help="write Newick for that program in place of a figure",
     )

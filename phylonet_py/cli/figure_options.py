@@ -23,6 +23,11 @@ def add_figure_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGr
     return group
 
 
+def figure_files(options: argparse.Namespace) -> list[str]:
+    """The input files among the options."""
+    return [path for path in (options.labels, options.tip_order, options.triangles) if path]
+
+
 def figure_style(options: argparse.Namespace) -> "FigureStyle":
     """Reads the options' files. The outgroup is for the sub-command to add."""
     from phylonet_py.drawing.style import FigureStyle

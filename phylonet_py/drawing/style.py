@@ -68,6 +68,7 @@ def _check_tips(what: str, tips: Collection[str], taxa: set[str]) -> None:
         return
     hint = did_you_mean(unknown[0], unlisted)
     if len(unknown) == len(tips):
+        hint = hint or " In a table, the tips come first." * (what != "outgroup")
         raise InputError(
             f"No tip in the figure's {what} is in the network: found {name_list(unknown, 3)}, "
             f"where the network has {name_list(unlisted, 3)}.{hint}"

@@ -8,7 +8,8 @@ from phylonet_py.drawing.style import FigureStyle
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.networks.marks import Mark, own_label
 
-_NUMBER = re.compile(r"[\d.]{1,6}(/[\d.]{1,6})*")
+_NUMBER = r"(\d{1,4}(\.\d{0,6})?|\.\d{1,6})"
+_NUMBERS = re.compile(rf"{_NUMBER}(/{_NUMBER})*")
 _EPITHET = re.compile(r"[a-zë-]+\.?")
 # Upright by the codes of nomenclature. An epithet may follow those of the first kind.
 _CONNECTIVES = {"subsp", "ssp", "var", "f", "cf", "aff", "nr", "x", "\N{MULTIPLICATION SIGN}"}
@@ -53,12 +54,19 @@ def length_text(network: Network, edge: Edge) -> str:
 
 def support_text(network: Network, edge: Edge) -> str:
     """That of a clade: from the edge's field, or else a numeric label."""
-    if not network.edges_below[edge.child] or len(network.edges_above[edge.child]) > 1:
-        return ""
-    if edge.support is not None:
+    if edge.support is not None and _leads_to_clade(network, edge):
         return f"{edge.support:.3g}"
+    return numeric_label(network, edge)
+
+
+def numeric_label(network: Network, edge: Edge) -> str:
+    """The label of the clade below, if it is a support such as 95 or 88.1/95."""
     label = own_label(network.labels[edge.child])
-    return label if _NUMBER.fullmatch(label) else ""
+    return label if _leads_to_clade(network, edge) and _NUMBERS.fullmatch(label) else ""
+
+
+def _leads_to_clade(network: Network, edge: Edge) -> bool:
+    return bool(network.edges_below[edge.child]) and len(network.edges_above[edge.child]) == 1
 
 
 def arrow_text(edge: Edge, marks: Collection[Mark]) -> str:

@@ -12,12 +12,16 @@ _HEADING = re.compile(r"(tips?|taxon|taxa|species|sample|name|label|id)([ _.]?(n
 
 def read_tip_names(path: PathLike) -> dict[str, str]:
     """From two columns: each tip, and a name for it or for its clade. A name may be left out."""
-    separator, rows = _rows(path, "\t;,| ")
+    separator, header, rows = _rows(path, "\t;,| ")
     names: dict[str, str] = {}
     for position, (tip, *rest) in rows:
-        if len(rest) > 1 and separator != " ":
-            raise InputError(f"Expected a tip and one name, found {name_list(rest)}.", position)
-        name = unquoted(" ".join(rest))
+        if separator == "," and len(rest) >= max(len(header), 2):
+            raise InputError(
+                f"Expected a tip and one name, found {name_list(rest)}. Quote a name that has a "
+                "comma; further columns need a header row that begins with 'tip'.",
+                position,
+            )
+        name = unquoted(" ".join(rest if separator == " " else rest[:1]))
         if name and names.setdefault(unquoted(tip), name) != name:
             raise InputError(f"The tip '{tip}' already has another name.", position)
     if not names:
@@ -27,7 +31,7 @@ def read_tip_names(path: PathLike) -> dict[str, str]:
 
 def read_tip_list(path: PathLike) -> tuple[str, ...]:
     """One tip a line. Further columns are ignored, so that a table of names serves too."""
-    _, rows = _rows(path, "\t;,")
+    _, _, rows = _rows(path, "\t;,")
     if not rows:
         raise InputError(f"'{path}' lists no tips.")
     if len(rows) == 1 < len(rows[0].cells):
@@ -35,10 +39,10 @@ def read_tip_list(path: PathLike) -> tuple[str, ...]:
     return tuple(unquoted(row.cells[0]) for row in rows)
 
 
-def _rows(path: PathLike, separators: str) -> tuple[str, list[Row]]:
-    """Without the header, and any title above it."""
+def _rows(path: PathLike, separators: str) -> tuple[str, list[str], list[Row]]:
+    """The separator, the header if there is one, and the rows below. A title is dropped."""
     separator, rows = table_rows(table_text(path), os.fspath(path), separators)
     headers = [place for place, row in enumerate(rows[:4]) if _HEADING.fullmatch(row.cells[0])]
     if headers and all(len(row.cells) < len(rows[headers[0]].cells) for row in rows[: headers[0]]):
-        rows = rows[headers[0] + 1 :]
-    return separator, rows
+        return separator, rows[headers[0]].cells, rows[headers[0] + 1 :]
+    return separator, [], rows

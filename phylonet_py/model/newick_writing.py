@@ -19,9 +19,7 @@ def write_network(network: Graph, numbers: bool = True, inner_labels: bool = Tru
     return spell_network(network, _fields if numbers else lambda edge: "", inner_labels)
 
 
-def spell_network(
-    network: Graph, fields: Callable[[Edge], str], inner_labels: bool, on_major: bool = True
-) -> str:
+def spell_network(network: Graph, fields: Callable[[Edge], str], inner_labels: bool) -> str:
     """`fields` spells what follows a node.
 
     A hybrid's children are written on its major edge, which R's ape takes as the backbone.
