@@ -240,3 +240,9 @@ def test_a_deep_tree_with_supports_and_long_names_fits_a_column():
     figure = draw(Network.from_newick(ladder + ";"), style=FigureStyle(width=85, italic=True))
     assert figure.get_figwidth() * 25.4 == pytest.approx(85)
     assert texts(figure).count("100") == 12
+
+
+def test_lengths_find_room_under_an_arrow_that_runs_along_their_edges():
+    chain = "(" * 12 + "(A)#H1:2::0.7" + "):2" * 12
+    figure = draw(Network.from_newick(f"({chain},#H1:2::0.3);"), lengths=True)
+    assert texts(figure).count("2.00") == 13

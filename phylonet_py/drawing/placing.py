@@ -55,7 +55,7 @@ def along_branch(text: str, font: Font, left: float, node: Floats, side: int) ->
     half = _half_size(text, font)
     first = node[0] - half[0] - GAP
     last = min(first, left + half[0] + GAP)
-    xs = np.append(np.arange(first, last, -_STEP)[:_MOST_STEPS], last)
+    xs = np.linspace(first, last, min(int((first - last) / _STEP) + 2, _MOST_STEPS))
     return np.column_stack([xs, np.full_like(xs, node[1] + side * (half[1] + 1.6))])
 
 

@@ -85,7 +85,7 @@ class Composer:
             xs = self._spread(column, spans) * _GROWTH ** max(attempt - _PATIENCE, 0)
             points = np.column_stack([xs, layout.rows * row])
             scene = self._lines_and_names(points, row)
-            crowded = self._add_numbers(scene, points)
+            crowded = self._add_numbers(scene, points, row)
             if not crowded:
                 break
             # First only the crowded edges grow, then all rows, and at last the columns too.
@@ -154,7 +154,7 @@ class Composer:
             scene.lines += symbols.branch(points[parent], points[child], self._marks[child])
         branches = scene.lines[1:]
         for parent, child, *_ in layout.arrows:
-            curve = symbols.curve(points[parent], points[child])
+            curve = symbols.curve(points[parent], points[child], row)
             scene.lines += symbols.arrow(curve, self._marks[child], branches)
         for x, y in points[list(layout.triangles)]:
             half = 0.4 * TRIANGLE_ROWS * row
@@ -164,7 +164,7 @@ class Composer:
             scene.labels += [name._replace(x=right + name.x, y=points[node, 1]) for name in labels]
         return scene
 
-    def _add_numbers(self, scene: Scene, points: Floats) -> set[Edge]:
+    def _add_numbers(self, scene: Scene, points: Floats, row: float) -> set[Edge]:
         """Returns the edges whose labels found no room."""
         placer, crowded = Placer(scene, points[:, 0].max() + GAP), set()
         for edge, text, font, sides in self._captions:
@@ -174,7 +174,7 @@ class Composer:
                 crowded.add(edge)
         for edge in self._layout.arrows:
             if text := wording.arrow_text(edge, self._marks[edge.child]):
-                curve = symbols.curve(points[edge.parent], points[edge.child])
+                curve = symbols.curve(points[edge.parent], points[edge.child], row)
                 if not placer.place(text, ARROW_FONT, beside_arrow(text, ARROW_FONT, curve)):
                     crowded.add(edge)
         return crowded

@@ -26,7 +26,7 @@ _OPEN_ROOT = Pen("black", layer=5, thickness=0.9, fill="white")
 
 STEM = 6.0
 _HEAD_LENGTH = 6.0
-_BOW = 60.0
+_BOW_IN_ROWS = 4
 _SHARES = np.linspace(0, 1, 41)[:, None]
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -43,10 +43,14 @@ _MEANINGS = {
 }
 
 
-def curve(tail: Floats, head: Floats) -> Floats:
+def curve(tail: Floats, head: Floats, row: float) -> Floats:
     """A straight line if it is steep; a flat one bows, or it would hide along a branch."""
     across, down = head - tail
-    bow = np.copysign(min(_BOW, 1.5 * across), down) if abs(down) < 0.3 * across else 0.0
+    bow = (
+        np.copysign(min(_BOW_IN_ROWS * row, 1.5 * across), down)
+        if abs(down) < 0.3 * across
+        else 0.0
+    )
     return np.asarray(tail + _SHARES * (head - tail) + _SHARES * (1 - _SHARES) * (0, bow))
 
 
