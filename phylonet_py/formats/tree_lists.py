@@ -23,7 +23,6 @@ def read_tree_list(scanner: Scanner, collector: TreeCollector) -> None:
     numbers: set[str] = set()
     while True:
         before, tree_follows = scanner.lead_in()
-        position = scanner.position
         if not before:
             if not collector.read(scanner, len(collector) + 1):
                 return
@@ -32,8 +31,9 @@ def read_tree_list(scanner: Scanner, collector: TreeCollector) -> None:
             continue
         elif tree_follows:
             if before.endswith(",") and before.split(",")[0] in collector.reader.taxa:
-                raise InputError("Unbalanced parentheses: missing '(' before this tip.", position)
-            _refuse_weight(before, numbers, position)
+                message = "Unbalanced parentheses: missing '(' before this tip."
+                raise InputError(message, scanner.position)
+            _refuse_weight(before, numbers, scanner.position)
             collector.read(scanner, _name(before, header) or len(collector) + 1)
             if header or before.endswith('"'):
                 _skip_later_columns(scanner)
@@ -44,7 +44,8 @@ def read_tree_list(scanner: Scanner, collector: TreeCollector) -> None:
         elif first_line and _HEADER.fullmatch(before) and not set(before) & set(");"):
             header = before
         else:
-            raise InputError(f"Expected a tree in parentheses, found '{before[:40]}'.", position)
+            message = f"Expected a tree in parentheses, found '{before[:40]}'."
+            raise InputError(message, scanner.position)
         first_line = False
 
 
