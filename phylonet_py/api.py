@@ -18,10 +18,12 @@ from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
+from phylonet_py.data.collapsing import collapse
 from phylonet_py.data.extra_lineages import TreeLineages, count_extra_lineages
 from phylonet_py.data.mdc_tree import infer_mdc_tree, infer_mdc_trees
 from phylonet_py.data.outgroup import root_on_outgroup
-from phylonet_py.data.pruning import collapse, keep_taxa
+from phylonet_py.data.pruning import keep_taxa
+from phylonet_py.data.reading import read_loci
 from phylonet_py.data.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.drawing.exports import export
 from phylonet_py.drawing.network_figure import draw
@@ -31,6 +33,7 @@ from phylonet_py.formats.phylonet_output import SavedNetwork, read_phylonet_outp
 from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import read_gene_trees, read_networks
 from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.networks.displayed import Tripartition, clusters, displayed_trees, tripartitions
 from phylonet_py.networks.distances import (
@@ -43,7 +46,6 @@ from phylonet_py.networks.simulation import simulate_gene_trees
 from phylonet_py.report.folder import write_results
 from phylonet_py.resampling.bootstrapping import Support, bootstrap, support
 from phylonet_py.resampling.cross_validation import CrossValidation, cross_validate
-from phylonet_py.resampling.loci import Loci, read_loci
 from phylonet_py.search.infer import infer
 from phylonet_py.search.results import Interrupted, SearchResult
 from phylonet_py.search.settings import SearchSettings

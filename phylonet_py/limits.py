@@ -55,6 +55,14 @@ def available_memory() -> int:
     return max(min(room), 0)
 
 
+def require_few_species(count: int) -> None:
+    if count > MAX_SPECIES:
+        raise LimitError(
+            f"The gene trees hold {count:,} species, and the limit is {MAX_SPECIES:,}. "
+            "If tips are individuals, give a taxon map."
+        )
+
+
 def require_memory(needed: int, purpose: str) -> None:
     """Refuses work whose estimated size does not fit."""
     if needed > _ALWAYS_AFFORDABLE and needed > (available := available_memory()):

@@ -74,9 +74,10 @@ def test_folds_score_each_locus_on_a_network_that_never_saw_it(loci, monkeypatch
 
 def test_the_suggestion_looks_past_the_next_k_and_ignores_noise():
     base, noise = np.linspace(-90, -10, 100), np.resize([1.0, -1.0], 100)
-    assert smallest_unbeaten(np.array([base, base + noise + 0.05])) == 0
-    assert smallest_unbeaten(np.array([base, base + 1e-9])) == 0
-    assert smallest_unbeaten(np.array([base, base - 1, base + noise + 0.5, base + 0.51])) == 2
+    ones = np.ones(100, dtype=int)
+    assert smallest_unbeaten(np.array([base, base + noise + 0.05]), ones) == 0
+    assert smallest_unbeaten(np.array([base, base + 1e-9]), ones) == 0
+    assert smallest_unbeaten(np.array([base, base - 1, base + noise + 0.5, base + 0.51]), ones) == 2
 
 
 def test_support_counts_replicates_and_orients_gamma():

@@ -162,11 +162,3 @@ def test_the_report_in_a_browser(awkward_folder, tmp_path):
     seen = json.loads(unquote(re.search("<title>(.*?)</title>", shown)[1]))
     assert set(seen["labels"]) & set(seen["cells"]) >= set(AWKWARD.values())
     assert seen["overlaps"] == seen["injected"] == 0
-
-
-def test_resampling_weighted_trees_gets_a_warning(run, genes):
-    warning = "each tree as one locus"
-    assert warning not in run("infer", genes, "-k", 1, *QUICK).err
-    genes.write_text("[&W 40] " + genes.read_text())
-    assert warning in run("infer", genes, "-k", 1, *QUICK, "--force").err
-    assert warning not in run("infer", genes, "-k", 1, *QUICK, "--force", "--folds", 0).err

@@ -43,7 +43,7 @@ def test_recorded_layouts_with_scores_at_least_as_good(run, case, tmp_path):
     status, out, err = run(case, 0.001, 1)
     recorded = case.with_suffix(".out").read_text().replace("<CWD>", str(tmp_path))
     assert status == 0
-    assert layout(out) == layout(recorded.replace(";Running time", ";\nRunning time"))
+    assert layout(out) == layout(re.sub("Running time:.*", "", recorded))
     assert not re.search("Inferred|Network|probability|Dendroscope", err)
     if case.stem == "result-file":
         out, recorded = (

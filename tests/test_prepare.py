@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from phylonet_py import InputError, Network, collapse, keep_taxa, read_gene_trees, root_on_outgroup
-from phylonet_py.data.outgroup import looks_unrooted
+from phylonet_py.data.rootedness import look_unrooted
 from phylonet_py.model.editing import resolved, restricted
 from tests.generators import random_network, random_tree, taxon_names
 
@@ -127,14 +127,20 @@ def test_thresholds_that_make_no_sense(text, threshold, message):
 
 
 def test_doubtful_collapsing_is_noted(caplog):
-    collapse(read_gene_trees("(((A,B)90,C)20,D,E); (((A,B),C),D,E);"), 0.7)
-    assert "did you mean 70?" in caplog.text
+    collapse(read_gene_trees("(((A,B)90,C)20,D,E); (((A,B),C),D,E);"), 70)
     assert "1 gene trees have no support" in caplog.text
 
 
-def test_a_set_looks_unrooted_above_nine_in_ten():
-    assert not looks_unrooted(read_gene_trees("(A,B,C);" * 9 + "((A,B),C);"))
-    assert looks_unrooted(read_gene_trees("(A,B,C);" * 10 + "((A,B),C);"))
+def test_a_low_share_of_three_way_roots_makes_a_set_look_unrooted():
+    rooted, unrooted = "(((A,B),C),(D,E));", "((A,B),C,(D,E));"
+    assert not look_unrooted(read_gene_trees(rooted * 99 + unrooted)).any()
+    assert look_unrooted(read_gene_trees(rooted * 90 + unrooted * 10)).sum() == 10
+    assert look_unrooted(read_gene_trees([rooted * 99, unrooted])).sum() == 1
+
+
+def test_collapsed_trees_do_not_look_unrooted():
+    trees = "(((A,B),C),(D,E));" * 50 + "((A,B,C),(D,E));" * 30 + "((A,B),C,(D,E));" * 15
+    assert not look_unrooted(read_gene_trees(trees + "(A,B,C,D,E);" * 20)).any()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Edits applied to every tree of a GeneTrees. Each returns the arrays of a new one."""
 
+from libc.limits cimport INT_MAX
 from libc.math cimport NAN, isnan
 
 from phylonet_py._core.support.arena cimport Arena
@@ -19,25 +20,35 @@ cdef int draft_copy(ForestBuilder builder, const Tree* tree) except -1:
     return 0
 
 
-def collapse(trees, double threshold, bint keep_support):
-    """Contracts inner edges with support below the threshold, keeping path lengths."""
+def contract(trees, double threshold, double shortest):
+    """Contracts inner edges with support below `threshold`, keeping path lengths.
+
+    One without support goes if it is shorter than `shortest`, unless it ends at a two-way root or
+    all lengths of its tree are 0.
+    """
     cdef Forest forest = Forest(trees)
     cdef ForestBuilder builder = ForestBuilder()
     cdef Tree* draft = &builder.draft
     cdef Tree tree
     cdef Py_ssize_t index
-    cdef int node, above
+    cdef int node, above, root_children
+    cdef bint measured, gone
     for index in range(forest.count):
         tree = forest.tree(index)
         draft_copy(builder, &tree)
+        root_children, measured = 0, False
+        for node in range(1, tree.size):
+            root_children += tree.parent[node] == 0
+            measured |= draft.length[node] > 0
         for node in range(1, tree.size):
             above = draft.parent[node]
-            if above > 0 and draft.support[above] < threshold:
+            gone = draft.support[above] < threshold
+            if measured and isnan(draft.support[above]) and abs(tree.length[above]) < shortest:
+                gone = tree.parent[above] > 0 or root_children > 2
+            if above > 0 and gone:
                 draft.parent[node] = draft.parent[above]
                 if not isnan(draft.length[above]):
                     draft.length[node] += draft.length[above]
-        for node in range(0 if keep_support else tree.size):
-            draft.support[node] = NAN
         builder.keep_draft()
     return builder.finish()
 
@@ -63,10 +74,6 @@ def relabel(trees, const int[::1] new_taxon not None):
 
 
 cdef int draft_rerooted(ForestBuilder builder, const Tree* tree, int below, int* work) except -1:
-    """Drafts the tree with a new root in the middle of the edge above `below`.
-
-    `work` holds two numbers per node, and ends with each node's place in the draft.
-    """
     cdef int* place = work
     cdef int* end = work + tree.size
     cdef Tree* draft = &builder.draft
@@ -108,7 +115,6 @@ cdef int draft_node(Tree* draft, const Tree* tree, int parent, int taxon, int ed
 
 
 cdef int keep_rooted(ForestBuilder builder) except -1:
-    """Stores a rerooted draft. Its root is given, so no threshold may contract the root edges."""
     cdef Py_ssize_t start = builder.node_count
     cdef Py_ssize_t node
     builder.keep_draft()
@@ -159,76 +165,43 @@ def reroot(trees, const int[::1] below not None, const unsigned char[::1] at_nod
     return builder.finish()
 
 
-cdef enum Role:
-    PRUNED
-    INGROUP
-    OUTGROUP
-
-
-cdef int separating_edge(const Tree* tree, const Role* role, int* work) noexcept:
-    """The node below an edge with the outgroup on one side and the ingroup on the other, or 0."""
-    cdef int* inside = work
-    cdef int* outside = work + tree.size
-    cdef int node
-    for node in range(tree.size):
-        inside[node] = role[node] == INGROUP
-        outside[node] = role[node] == OUTGROUP
-    for node in range(tree.size - 1, 0, -1):
-        inside[tree.parent[node]] += inside[node]
-        outside[tree.parent[node]] += outside[node]
-    for node in range(1, tree.size if inside[0] and outside[0] else 0):
-        if inside[node] == 0 and outside[node] == outside[0]:
-            return node
-        if outside[node] == 0 and inside[node] == inside[0]:
-            return node
-    return 0
-
-
-def root_on_outgroup(trees, const int[::1] rank not None):
-    """Roots on the tips whose `rank` is not negative; the lowest rank is the first outgroup.
-
-    Where no edge separates them, only the first outgroup stays, or failing that its first tip.
-    Returns the arrays, which trees are left, and how many lost an outgroup tip.
-    """
+def ordered(trees, const int[::1] rank not None):
+    """Puts the children of each node in the order of the lowest `rank` among their tips."""
     cdef Forest forest = Forest(trees)
     cdef ForestBuilder builder = ForestBuilder()
     cdef Arena arena = Arena()
-    cdef int* work = <int*> arena.take(2 * forest.largest * sizeof(int))
-    cdef Role* role = <Role*> arena.take(forest.largest * sizeof(Role))
+    cdef int* lowest = <int*> arena.take(4 * forest.largest * sizeof(int))
+    cdef int* end = lowest + forest.largest
+    cdef int* place = end + forest.largest
+    cdef int* waiting = place + forest.largest
     cdef Tree tree
-    cdef Py_ssize_t index, pruned = 0
-    cdef int node, first, below, attempt
+    cdef Py_ssize_t index
+    cdef int node, child, height, first, at
     if rank.shape[0] != forest.taxon_count:
         raise ValueError("One rank for each taxon is needed.")
-    left = np.zeros(forest.count, dtype=bool)
     for index in range(forest.count):
         tree = forest.tree(index)
-        first = -1
+        find_clade_ends(&tree, end)
         for node in range(tree.size):
-            role[node] = PRUNED
-            if tree.taxon[node] >= 0:
-                role[node] = OUTGROUP if rank[tree.taxon[node]] >= 0 else INGROUP
-            if role[node] == OUTGROUP:
-                if first < 0 or rank[tree.taxon[node]] < rank[tree.taxon[first]]:
-                    first = node
-        for attempt in range(3):
-            for node in range(tree.size if attempt else 0):
-                if role[node] == OUTGROUP and node != first:
-                    if attempt == 2 or rank[tree.taxon[node]] != rank[tree.taxon[first]]:
-                        role[node] = PRUNED
-            below = separating_edge(&tree, role, work)
-            if below:
-                break
-        if not below:
-            continue
-        draft_rerooted(builder, &tree, below, work)
-        for node in range(tree.size):
-            if role[node] == PRUNED:
-                builder.draft.taxon[work[node]] = -1
-        keep_rooted(builder)
-        left[index] = True
-        pruned += attempt > 0
-    return builder.finish(), left, pruned
+            lowest[node] = rank[tree.taxon[node]] if tree.taxon[node] >= 0 else INT_MAX
+        for node in range(tree.size - 1, 0, -1):
+            lowest[tree.parent[node]] = min(lowest[tree.parent[node]], lowest[node])
+        builder.start_draft(tree.size)
+        builder.draft.size, waiting[0], height = 0, 0, 1
+        while height:
+            height -= 1
+            node, first = waiting[height], height
+            at = place[tree.parent[node]] if node else -1
+            place[node] = draft_node(&builder.draft, &tree, at, tree.taxon[node], node)
+            child = node + 1
+            while child < end[node]:
+                at = height
+                while at > first and lowest[waiting[at - 1]] <= lowest[child]:
+                    waiting[at] = waiting[at - 1]
+                    at -= 1
+                waiting[at], height, child = child, height + 1, end[child]
+        builder.keep_draft()
+    return builder.finish()
 
 
 def describe(trees):

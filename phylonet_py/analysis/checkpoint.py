@@ -4,6 +4,7 @@ The file is JSON Lines. Its first line names the format and describes the job; e
 one task: {"task": "replicates", "number": 7, "networks": [[NEWICK, SCORE], ...]}.
 """
 
+import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -11,11 +12,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.errors import InputError, name_list, notes
 from phylonet_py.execution.tasks import Execution, Result
 from phylonet_py.formats.files import PathLike, write_atomically
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.search.results import RunResult
 
@@ -99,3 +103,19 @@ class RecordedExecution(Execution):
 
 def _restored(saved: Saved) -> list[ScoredNetwork]:
     return [ScoredNetwork(Network.from_newick(newick), float(score)) for newick, score in saved]
+
+
+def digest(loci: Loci) -> str:
+    """Changes with anything that could change a score."""
+    trees = loci.trees
+    summed = hashlib.sha256(repr((trees.taxa, loci.species, loci.normalize_alleles)).encode())
+    for column in (
+        trees.parent,
+        trees.taxon,
+        trees.starts,
+        trees.weights,
+        loci.of_tree,
+        loci.species_of_taxon,
+    ):
+        summed.update(np.ascontiguousarray(column).data)
+    return summed.hexdigest()

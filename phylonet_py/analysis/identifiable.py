@@ -10,16 +10,18 @@ import numpy as np
 from phylonet_py._core.fitting.compiled import CompiledNetwork
 from phylonet_py._core.support.control import Control
 from phylonet_py._core.triples.pseudo import PseudoLikelihood
-from phylonet_py.criteria.choice import make_scorer
-from phylonet_py.criteria.pseudo import TripleScorer
+from phylonet_py.criteria.choice import make_scorer, pseudo_scorer
+from phylonet_py.criteria.pseudo import TripleScorer, triples_of
+from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.errors import Cancelled
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.model.arrays import Bools, Floats
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.networks.clades import minor_edge
-from phylonet_py.resampling.loci import Loci
-from phylonet_py.search.search import Search
+from phylonet_py.search.guide import Guide
+from phylonet_py.search.run import Run
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.search.staged import fit_only
 
 # A direction is flat if a unit step along it moves the probabilities by less than this.
 _FLAT = 1e-8
@@ -41,12 +43,12 @@ class Parameter:
     at_bound: bool
 
 
-def identifiability(network: Network, loci: Loci, max_length: float = 30.0) -> list[Parameter]:
+def identifiability(network: Network, loci: LociLike, max_length: float = 30.0) -> list[Parameter]:
     """Judges each parameter by the Jacobian of the probabilities of the triples that have data.
 
     The test is local: it holds at the values that the network carries.
     """
-    scorer = loci.scorer
+    scorer = triples_of(pseudo_scorer(as_loci(loci)))
     kernel = PseudoLikelihood(_triples_with_data(scorer), math.inf, Control())
     compiled = CompiledNetwork(kernel, network, scorer.species_index)
     compiled.score()
@@ -83,28 +85,32 @@ def identifiability(network: Network, loci: Loci, max_length: float = 30.0) -> l
     ]
 
 
-def equivalent_networks(network: Network, others: Sequence[Network], loci: Loci) -> list[Network]:
+def equivalent_networks(
+    network: Network, others: Sequence[Network], loci: LociLike
+) -> list[Network]:
     """Those of `others` with another topology and, as fitted, the same triple probabilities."""
-    ours = loci.scorer.probabilities(network) if others else 0.0
+    scorer = triples_of(pseudo_scorer(as_loci(loci)))
+    ours = scorer.probabilities(network) if others else 0.0
     return [
         other
         for other in others
         if not other.same_topology(network)
-        and np.abs(loci.scorer.probabilities(other) - ours).max() < _SAME_PROBABILITY
+        and np.abs(scorer.probabilities(other) - ours).max() < _SAME_PROBABILITY
     ]
 
 
 def full_likelihoods(
     networks: Sequence[Network],
-    loci: Loci,
+    loci: LociLike,
     settings: SearchSettings,
     execution: Execution | None = None,
 ) -> list[float]:
     """Each topology's log likelihood of whole gene trees, with its parameters fitted afresh."""
     execution = execution or Execution()
-    scorer = make_scorer(loci.trees, "likelihood", loci.taxon_map)
-    fits = [Search(scorer, replace(settings, start=network, runs=0)) for network in networks]
-    results = dict(execution.map("full likelihoods", [fit.tasks()[0] for fit in fits]))
+    scorer = make_scorer(as_loci(loci), "likelihood")
+    guide = Guide(pseudo_scorer(scorer.loci))
+    fits = [Run(scorer, guide, fit_only, replace(settings, start=each), 0) for each in networks]
+    results = dict(execution.map("full likelihoods", fits))
     if len(results) < len(fits) or not all(result.finished for result in results.values()):
         raise execution.stopped or Cancelled("The fits were stopped.")
     return [results[number].networks[0].score for number in range(len(fits))]

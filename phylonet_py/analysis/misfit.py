@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phylonet_py.criteria.choice import pseudo_scorer
+from phylonet_py.criteria.pseudo import triples_of
+from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.network import Network
-from phylonet_py.resampling.loci import Loci
 
 _GRID = 200
 
@@ -32,9 +34,9 @@ class Fit:
     points: Floats  # the distinct (expected, observed) pairs, rounded to 0.005
 
 
-def triple_fit(network: Network, loci: Loci, worst: int = 20) -> Fit:
+def triple_fit(network: Network, loci: LociLike, worst: int = 20) -> Fit:
     """Compares the network with the data on every triple of species that has any."""
-    scorer = loci.scorer
+    scorer = triples_of(pseudo_scorer(as_loci(loci)))
     counts, probabilities = scorer.counts(), scorer.probabilities(network)
     species = scorer.species
     sums, numbers = np.zeros((2, len(species)))

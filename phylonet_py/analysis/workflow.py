@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from phylonet_py.analysis.checkpoint import Checkpoint, RecordedExecution
+from phylonet_py.analysis.checkpoint import Checkpoint, RecordedExecution, digest
 from phylonet_py.analysis.identifiable import (
     Parameter,
     equivalent_networks,
@@ -13,16 +13,18 @@ from phylonet_py.analysis.identifiable import (
 )
 from phylonet_py.analysis.misfit import Fit, triple_fit
 from phylonet_py.criteria.base import ScoredNetwork
+from phylonet_py.criteria.choice import loci_for, pseudo_scorer
+from phylonet_py.data.reading import read_loci
 from phylonet_py.errors import Cancelled, InputError, LimitError, notes
 from phylonet_py.execution.tasks import Execution, Progress
 from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.tree_files import TreesLike
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.networks.clades import Reticulation, reticulations_of
 from phylonet_py.resampling import bootstrapping
 from phylonet_py.resampling.bootstrapping import Support
 from phylonet_py.resampling.cross_validation import CrossValidation, check_folds, cross_validate
-from phylonet_py.resampling.loci import Loci, read_loci
 from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings, fresh_seed
 from phylonet_py.version import __version__
@@ -102,6 +104,7 @@ def analyze(
     """
     execution = RecordedExecution(threads, time_limit, progress, executor)
     loci = loci if isinstance(loci, Loci) else read_loci(loci, threads=threads)
+    loci = loci_for(loci, "pseudo")
     if resume and checkpoint is None:
         raise InputError("There is no checkpoint file to resume from.")
     record = None if checkpoint is None else Checkpoint(checkpoint, resume)
@@ -117,18 +120,12 @@ def analyze(
         keep_each_size=True,
     )
     folds = _checked_folds(loci, wanted, folds, bootstrap)
-    if (folds or bootstrap) and (loci.trees.weights >= 2).any():
-        notes.warning(
-            "resampling takes each tree as one locus, whatever its weight; if weights count loci, "
-            "list the repeats instead, or the suggested k and the supports will be too low"
-        )
-    whole = Search(loci.scorer, wanted)
-    whole.note_unused_data()
+    whole = Search(pseudo_scorer(loci), wanted)
     chosen = ("max_reticulations", "runs", "max_length", "search")
     settings = {name: asdict(wanted)[name] for name in chosen}
-    settings |= {"folds": folds, "bootstrap": bootstrap, **loci.preparation}
+    settings |= {"folds": folds, "bootstrap": bootstrap, **loci.record.settings}
     if record:
-        inputs = [loci.digest(), *loci.checksums.values()]
+        inputs = [digest(loci), *loci.record.checksums.values()]
         record.begin({"version": __version__, "seed": int(seed), "input": inputs, **settings})
         execution.checkpoint = record
 
@@ -160,8 +157,8 @@ def _checked_folds(loci: Loci, settings: SearchSettings, folds: int | None, boot
         bootstrapping.check_replicates(loci, bootstrap)
     if folds:
         check_folds(loci, folds)
-    if folds is None and settings.max_reticulations and len(loci) < 2 * _DEFAULT_FOLDS:
-        notes.warning("%d loci are too few to cross-validate, so no k is suggested", len(loci))
+    if folds is None and settings.max_reticulations and loci.count < 2 * _DEFAULT_FOLDS:
+        notes.warning("%d loci are too few to cross-validate, so no k is suggested", loci.count)
         return 0
     return (_DEFAULT_FOLDS if folds is None else folds) if settings.max_reticulations else 0
 

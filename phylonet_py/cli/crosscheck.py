@@ -35,7 +35,7 @@ def run(arguments: list[str]) -> int:
     from phylonet_py.commands.session import Session
     from phylonet_py.formats.phylonet_output import read_phylonet_output
 
-    script = Script(options.file, ScriptOptions(seed=options.seed))
+    script = Script(options.file, ScriptOptions(seed=options.seed, as_written=True))
     prepared = prepare_all(script)
     if options.jar:
         saved = _run_java(options.jar, script, [call for call, _ in prepared])

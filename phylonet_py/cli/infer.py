@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Options that go, under these names, to `read_loci` and to `analyze`.
 _READING = (
     "taxon_map taxa outgroup root_on as_rooted collapse normalize_alleles locus_per_file burnin "
-    "support_value threads"
+    "support_value threads ranked_outgroup species_separator"
 )
 _ANALYSIS = "bootstrap folds full_likelihood seed runs max_length search threads resume"
 
@@ -49,12 +49,15 @@ def run(arguments: list[str]) -> int:
 
 def _analysis(options: argparse.Namespace, checkpoint: Path) -> "Analysis":
     from phylonet_py.analysis.workflow import AnalysisInterrupted, analyze
+    from phylonet_py.data.reading import read_loci
     from phylonet_py.execution.cluster import dask_executor
-    from phylonet_py.resampling.loci import read_loci
 
     began = time.monotonic()
     given = vars(options)
-    loci = read_loci(map(Path, options.files), **{name: given[name] for name in _READING.split()})
+    loci = read_loci(
+        map(Path, options.files),
+        **{name: given[name] for name in _READING.split() if given[name] is not None},
+    )
     cluster = dask_executor(options.scheduler) if options.scheduler else nullcontext()
     with cluster as executor, progress_display() as display:
         limit = options.time_limit
@@ -83,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-k", "--max-reticulations", type=int, default=3, metavar="K", help="(default: 3)")
     add("-o", "--out", default="phylonet-results", metavar="FOLDER", help="(default: %(default)s)")
     add("--map", dest="taxon_map", metavar="FILE", help="two columns, or ASTRAL's species:a,b")
+    add("--species-separator", metavar="TEXT", help="what ends the species in the name of a tip")
     add("--taxa", type=names, default=(), metavar="A,B", help="keep only these and the outgroup")
     add("--collapse", type=non_negative, metavar="T", help="contract edges with support below T")
     add_gene_tree_options(parser)

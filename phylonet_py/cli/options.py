@@ -2,10 +2,11 @@
 
 import argparse
 import math
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from phylonet_py.data.rooting import Rooting
+    from phylonet_py.data.preparation import Preparation
 
 # Each is a module of this package with `run(arguments) -> int`. Anything else is a NEXUS file.
 SUBCOMMANDS: tuple[str, ...] = ("infer", "draw", "crosscheck")
@@ -28,27 +29,30 @@ def non_negative(text: str) -> float:
 
 
 def add_gene_tree_options(parser: argparse.ArgumentParser) -> None:
-    rooting = parser.add_mutually_exclusive_group()
-    rooting.add_argument(
+    parser.add_argument(
         "--outgroup", type=names, default=(), metavar="A,B", help="root the gene trees on these"
     )
-    rooting.add_argument(
+    parser.add_argument(
+        "--ranked-outgroup",
+        action="store_true",
+        help="the outgroups need be no clade: each tree is rooted on the first that it holds",
+    )
+    parser.add_argument(
         "--root-on",
         metavar="SPECIES_TREE",
         help="root each gene tree for the fewest deep coalescences on the tree in this file",
     )
-    rooting.add_argument(
+    parser.add_argument(
         "--as-rooted", action="store_true", help="take the gene trees as rooted where written"
     )
     parser.add_argument(
         "--support-value",
-        choices=("first", "last"),
-        default="last",
-        help="which number of a label such as 88.1/95 is the support (default: last)",
+        metavar="WHICH",
+        help="which number of a label such as 88.1/95 is the support: first, last or its position",
     )
     parser.add_argument(
         "--normalize-alleles",
-        action="store_true",
+        action=argparse.BooleanOptionalAction,
         help="give each locus weight 1 per species triple, however many alleles it has",
     )
 
@@ -68,9 +72,16 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def rooting_from(options: argparse.Namespace) -> "Rooting":
-    from phylonet_py.data.rooting import Rooting
+def script_preparation(options: argparse.Namespace) -> "Preparation":
+    from phylonet_py.data.preparation import Preparation
+    from phylonet_py.data.rootedness import AS_ROOTED_VARIABLE
     from phylonet_py.formats.tree_files import read_networks
 
-    species_tree = read_networks(options.root_on)[0] if options.root_on else None
-    return Rooting(options.outgroup, species_tree, options.as_rooted)
+    by_variable = os.environ.get(AS_ROOTED_VARIABLE, "0") not in ("", "0")
+    return Preparation(
+        outgroup=options.outgroup,
+        ranked_outgroup=options.ranked_outgroup,
+        root_on=read_networks(options.root_on)[0] if options.root_on else None,
+        as_rooted=options.as_rooted or (by_variable and not (options.outgroup or options.root_on)),
+        normalize_alleles=bool(options.normalize_alleles),
+    )

@@ -8,7 +8,7 @@ from phylonet_py.cli.options import (
     add_gene_tree_options,
     add_search_options,
     non_negative,
-    rooting_from,
+    script_preparation,
 )
 from phylonet_py.cli.progress import ProgressDisplay, progress_display
 from phylonet_py.version import __version__
@@ -62,9 +62,8 @@ def run(arguments: list[str]) -> int:
         script_options = ScriptOptions(
             options.tolerance,
             options.seed,
-            rooting_from(options),
+            script_preparation(options),
             options.support_value,
-            options.normalize_alleles,
             options.search,
         )
         run_script(Script(options.file, script_options), session)

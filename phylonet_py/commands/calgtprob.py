@@ -14,7 +14,7 @@ from phylonet_py.commands.switches import (
     one_of,
 )
 from phylonet_py.criteria.base import ScoredNetwork
-from phylonet_py.criteria.choice import make_scorer
+from phylonet_py.criteria.choice import criterion_class, make_scorer
 from phylonet_py.criteria.smooth import SmoothScorer
 from phylonet_py.model.numbers import java_double
 from phylonet_py.model.taxon_map import require_species
@@ -24,11 +24,10 @@ from phylonet_py.search.settings import PHYLONET_MAX_LENGTH
 def prepare(call: Call) -> Job:
     values, options = call.values, call.script.options
     network = call.network(call.positional[0])
-    trees = call.gene_trees(call.positional[1], loci=True)
     criterion = "pseudo" if "pseudo" in values else "likelihood"
-    scorer = make_scorer(
-        trees, criterion, call.taxon_map, options.normalize_alleles, values.get("pl")
-    )
+    over_roots = criterion_class(criterion).sums_over_roots
+    loci = call.loci(call.positional[1], set_list=True, sums_over_roots=over_roots)
+    scorer = make_scorer(loci, criterion, values.get("pl"))
     assert isinstance(scorer, SmoothScorer)
     require_species(scorer.species, network.taxa, "network")
     if "o" not in values:

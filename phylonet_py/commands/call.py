@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from phylonet_py.commands.script import Script
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import Switch
-from phylonet_py.data.outgroup import HOW_TO_ROOT, looks_unrooted
-from phylonet_py.data.pruning import collapse
+from phylonet_py.data.preparation import prepare
+from phylonet_py.data.rootedness import IfUnrooted
 from phylonet_py.errors import InputError, did_you_mean, notes
 from phylonet_py.formats.files import can_write
 from phylonet_py.formats.statements import Argument, Statement
 from phylonet_py.formats.tree_files import note_two_supports
 from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap, note_lookalikes
 
@@ -46,7 +47,7 @@ class Call:
         self.positional = statement.parameters[: command.required]
         self.values: dict[str, Any] = {}
         self.result_file: str | None = None
-        self.prepared_trees: GeneTrees | None = None  # what `gene_trees` last gave
+        self.prepared_loci: Loci | None = None  # what `loci` last gave
         self.problems: list[InputError] = []
         if len(self.positional) < command.required:
             raise InputError(
@@ -108,50 +109,50 @@ class Call:
             )
         return parameter.text
 
-    def gene_trees(
+    def loci(
         self,
         parameter: Argument,
         *,
-        loci: bool = False,
+        set_list: bool = False,
         rooted: bool = True,
         lengths: bool = False,
-    ) -> GeneTrees:
+        searches: bool = False,
+        sums_over_roots: bool = False,
+    ) -> Loci:
         """The listed trees, rooted as the command line asks and collapsed by -b.
 
-        `loci` allows a set list. `rooted` is False if the command ignores the roots. Each edit
-        copies the trees, so they keep their lengths only for `lengths` or -bl.
+        `rooted` is False if the command ignores the roots. The trees keep their lengths only for
+        `lengths` or -bl.
         """
-        trees = self._listed_trees(parameter, loci).stripped(
-            lengths=not lengths and "bl" not in self.values, supports="b" not in self.values
-        )
-        options = self.script.options
-        note_lookalikes(trees.tips if self.taxon_map is None else self.taxon_map, "species")
-        if options.rooting.chosen:
-            trees = options.rooting.apply(trees, self.taxon_map)
-        elif rooted and looks_unrooted(trees) and not trees.unrooted.all():
-            notes.warning(
-                "the gene trees look unrooted (over 90%% have a three-way root) and are scored as "
-                "rooted where written. %s",
-                HOW_TO_ROOT,
-            )
-        self.prepared_trees = self._collapsed(trees)
-        return self.prepared_trees
-
-    def _collapsed(self, trees: GeneTrees) -> GeneTrees:
-        if "b" not in self.values:
-            return trees
-        if self.values["b"] >= _NO_COLLAPSING:
+        options, threshold = self.script.options, self.values.get("b")
+        if threshold is not None and threshold >= _NO_COLLAPSING:
             notes.warning("-b of 100 or more collapses nothing, as in PhyloNet")
-            return trees
-        if self.script.trees.several_supports:
-            note_two_supports(self.script.options.support_value)
-        return collapse(trees, self.values["b"], keep_support=False)
+            threshold = None
+        strict = searches and not options.as_written
+        policy = IfUnrooted.NEED_ONE_ROOT if strict else IfUnrooted.AS_WRITTEN
+        lengths = lengths or "bl" in self.values
+        wanted = replace(
+            options.preparation,
+            taxon_map=self.taxon_map,
+            collapse=threshold,
+            contract_identical=threshold is not None,
+            if_unrooted=policy if rooted else IfUnrooted.NO_MATTER,
+            sums_over_roots=sums_over_roots,
+            for_search=strict,
+            keep_lengths=lengths,
+        )
+        trees = self._listed_trees(parameter, set_list)
+        if threshold is not None and trees.several_supports:
+            note_two_supports(options.support_value)
+        note_lookalikes(trees.tips if self.taxon_map is None else self.taxon_map, "species")
+        self.prepared_loci = prepare(trees, wanted)
+        return self.prepared_loci
 
-    def _listed_trees(self, parameter: Argument, loci: bool) -> GeneTrees:
+    def _listed_trees(self, parameter: Argument, set_list: bool) -> GeneTrees:
         script = self.script
         if parameter.kind != "set list":
             groups = [self.names(parameter)]
-        elif loci:
+        elif set_list:
             groups = [script.expand(items, self.statement.trees_above) for items in parameter.sets]
         else:
             raise InputError(f"{self.statement.name} takes no set list.", parameter.position)

@@ -52,7 +52,7 @@ def crosscheck(
     `java_output` is PhyloNet's standard output or its result file. No file is written.
     """
     saved = read_phylonet_output(java_output, runs=True)
-    prepared = prepare_all(Script(script, ScriptOptions(seed=seed)))
+    prepared = prepare_all(Script(script, ScriptOptions(seed=seed, as_written=True)))
     return check_commands(prepared, saved, Session(lambda text: None) if search else None)
 
 
@@ -99,9 +99,9 @@ def _rescore_all(call: Call, saved: list[SavedNetwork]) -> list[Rescored]:
     distinct: dict[object, SavedNetwork] = {}
     for network in sorted(saved, key=lambda network: not network.final):
         distinct.setdefault((network.network.to_newick(inner_labels=False), network.score), network)
-    assert call.prepared_trees is not None
+    assert call.prepared_loci is not None
     scorers = {
-        criterion: make_scorer(call.prepared_trees, criterion, call.taxon_map)
+        criterion: make_scorer(call.prepared_loci, criterion)
         for criterion in {_criterion(call, network.final) for network in saved}
     }
     faults = {name: _known_fault(call, name, scorer) for name, scorer in scorers.items()}

@@ -9,7 +9,7 @@ from phylonet_py.model.taxon_map import require_species
 
 def prepare(call: Call) -> Job:
     network = call.network(call.positional[0])
-    scorer = ParsimonyScorer(call.gene_trees(call.positional[1]), call.taxon_map)
+    scorer = ParsimonyScorer(call.loci(call.positional[1]))
     require_species(scorer.species, network.taxa, "network")
     return lambda session: [total_line(scorer.score(network))]
 

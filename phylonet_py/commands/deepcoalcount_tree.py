@@ -9,13 +9,13 @@ from phylonet_py.data.extra_lineages import count_extra_lineages
 
 def prepare(call: Call) -> Job:
     unrooted = "u" in call.values
-    trees = call.gene_trees(call.positional[1], rooted=not unrooted)
-    candidates = species_trees(call, trees)
+    loci = call.loci(call.positional[1], rooted=not unrooted)
+    candidates = species_trees(call, loci)
 
     def job(session: Session) -> list[str]:
         lines = []
         for number, species_tree in enumerate(candidates, 1):
-            counted = count_extra_lineages(species_tree, trees, call.taxon_map, unrooted=unrooted)
+            counted = count_extra_lineages(species_tree, loci, unrooted=unrooted)
             session.publish(newick := counted.to_newick())
             lines += [f"Species_Tree#{number} = {newick}", total_line(counted.total)]
         return lines

@@ -14,16 +14,19 @@ from phylonet_py.commands.network_search import (
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, UNSUPPORTED
 from phylonet_py.criteria.likelihood import LikelihoodScorer
+from phylonet_py.errors import notes
 
 
 def prepare(call: Call) -> Job:
-    trees = call.gene_trees(call.positional[0], loci=True)
-    search = prepare_search(call, LikelihoodScorer(trees, call.taxon_map), runs=5, keep=1)
+    loci = call.loci(call.positional[0], set_list=True, searches=True, sums_over_roots=True)
+    search = prepare_search(call, LikelihoodScorer(loci), runs=5, keep=1)
 
     def job(session: Session) -> list[str]:
         began = time.monotonic()
         lines = result_lines(call, run_search(call, search, session))
-        return [*lines, f"Running time:{minutes(time.monotonic() - began)}"]
+        # Pipelines read the last two lines as the network and its score.
+        notes.info("running time: %s min", minutes(time.monotonic() - began))
+        return lines
 
     return job
 

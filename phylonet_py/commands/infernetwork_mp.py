@@ -13,7 +13,7 @@ from phylonet_py.criteria.parsimony import ParsimonyScorer
 
 
 def prepare(call: Call) -> Job:
-    scorer = ParsimonyScorer(call.gene_trees(call.positional[0], loci=True), call.taxon_map)
+    scorer = ParsimonyScorer(call.loci(call.positional[0], set_list=True, searches=True))
     search = prepare_search(call, scorer, runs=5, keep=1)
     return lambda session: result_lines(call, run_search(call, search, session), EXTRA_LINEAGES)
 

@@ -11,16 +11,14 @@ from phylonet_py.commands.network_search import (
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.choice import make_scorer
-from phylonet_py.data.outgroup import refuse_marked_unrooted
+from phylonet_py.data.rootedness import refuse_marked_unrooted
 
 
 def prepare(call: Call) -> Job:
-    trees = call.gene_trees(call.positional[0], loci=True)
-    refuse_marked_unrooted(trees)
-    normalize = call.script.options.normalize_alleles
-    scorer = make_scorer(trees, "pseudo", call.taxon_map, normalize, call.values.get("pl"))
-    search = prepare_search(call, scorer)
-    full = make_scorer(trees, "likelihood", call.taxon_map) if "po" in call.values else None
+    loci = call.loci(call.positional[0], set_list=True, searches=True, sums_over_roots=True)
+    refuse_marked_unrooted(loci.trees)
+    search = prepare_search(call, make_scorer(loci, "pseudo", call.values.get("pl")))
+    full = make_scorer(loci, "likelihood") if "po" in call.values else None
 
     def job(session: Session) -> list[str]:
         return result_lines(call, run_search(call, search, session, full))

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES, Switch, number
-from phylonet_py.data.extra_lineages import sampling_on_tree
+from phylonet_py.data.extra_lineages import require_species_tree
 from phylonet_py.data.mdc_tree import MdcProblem, infer_mdc_trees
 from phylonet_py.errors import InputError
-from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.model.numbers import java_double
 
@@ -28,14 +28,14 @@ def total_line(total: float) -> str:
     return f"{EXTRA_LINEAGES}: {java_double(total)}"
 
 
-def species_trees(call: Call, trees: GeneTrees) -> list[Network]:
+def species_trees(call: Call, loci: Loci) -> list[Network]:
     """Those named by the first parameter, checked against the gene trees."""
     parameter = call.positional[0]
     found = [call.script.network(name, parameter.position) for name in call.names(parameter)]
     if not found:
         raise InputError("Expected at least one species tree.", parameter.position)
     for species_tree in found:
-        sampling_on_tree(species_tree, trees, call.taxon_map)
+        require_species_tree(species_tree, loci)
     return found
 
 
@@ -43,14 +43,13 @@ def mdc_command(unrooted: bool, layout: Callable[[str, str], list[str]]) -> Comm
     """`layout` gives the lines of one solution from its Newick and its total."""
 
     def prepare(call: Call) -> Job:
-        trees = call.gene_trees(call.positional[0], rooted=not unrooted)
-        MdcProblem(trees, call.taxon_map, unrooted, "x" in call.values)  # refuses what it cannot do
+        loci = call.loci(call.positional[0], rooted=not unrooted, searches=True)
+        MdcProblem(loci, unrooted, "x" in call.values)  # refuses what it cannot do
 
         def job(session: Session) -> list[str]:
             lines = []
             for solution in infer_mdc_trees(
-                trees,
-                call.taxon_map,
+                loci,
                 unrooted=unrooted,
                 exhaustive="x" in call.values,
                 within_percent=call.values.get("e"),

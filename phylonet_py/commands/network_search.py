@@ -17,7 +17,6 @@ from phylonet_py.commands.switches import (
     require_kind,
 )
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
-from phylonet_py.data.outgroup import outgroup_species
 from phylonet_py.errors import InputError, notes
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.formats.statements import Argument
@@ -96,13 +95,13 @@ def prepare_search(call: Call, scorer: Scorer, **defaults: Any) -> Search:
         given["tolerance"] = min(tolerances)
     settings = SearchSettings(
         _max_reticulations(call.positional[1]),
-        outgroup=outgroup_species(scorer.trees, options.rooting.outgroup, call.taxon_map),
+        outgroup=scorer.loci.outgroup,
         search=options.search,
         **defaults | given,
     )
     if (seed := values.get("rs", options.seed)) is not None:
         settings = replace(settings, seed=seed)
-    return Search(scorer, settings)
+    return Search(scorer, settings, values.get("pl"))
 
 
 def run_search(
@@ -120,15 +119,26 @@ def run_search(
     settings = search.settings
     if call.values.get("rs", call.script.options.seed) is None:
         notes.info("seed %d; give it with -rs to repeat this search", settings.seed)
-    search.note_unused_data()
     execution = execution_for(call, session)
     result = search.run(execution, report)
     if rerank:
         # The progress blocks keep the search's work safe if this has to stop.
         if not (settings.runs and result.finished):
             report(max(settings.runs, 1), result.networks, 0.0)
-        result = search.rerank(result, rerank, execution)
+        found, result = result, search.rerank(result, rerank, execution)
+        if result.networks is found.networks:
+            notes.warning("-po was stopped; the scores below are still pseudo-likelihoods")
     session.unfinished = execution.stopped
+    if (
+        result.finished
+        and (used := result.best.reticulations) < settings.max_reticulations
+        and settings.runs
+    ):
+        notes.info(
+            "the best result has %d of the %d reticulations allowed; more gained nothing",
+            used,
+            settings.max_reticulations,
+        )
     fixed = settings.start if settings.fix_start else None
     if fixed and not fixed.hybrids and not result.best.network.major_tree().same_topology(fixed):
         notes.warning("the best result displays the fixed start tree, but not as its major tree")

@@ -10,19 +10,20 @@ from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES
 from phylonet_py.data.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 
 
 def prepare(call: Call) -> Job:
-    trees = _in_written_order(call)
-    guides = species_trees(call, trees)
+    loci = _in_written_order(call)
+    guides = species_trees(call, loci)
 
     def job(session: Session) -> list[str]:
         lines = []
         for number, guide in enumerate(guides, 1):
-            rooted = trees
+            rooted = loci
             if "u" in call.values:
-                rooted = root_on_species_tree(trees, guide, call.taxon_map)
-            refined = _bare(refine_polytomies(rooted, guide, call.taxon_map)).to_newick()
+                rooted = loci.with_trees(root_on_species_tree(loci, guide))
+            refined = _bare(refine_polytomies(rooted, guide)).to_newick()
             for newick in [guide.to_newick(), *refined]:
                 session.publish(newick)
             lines += [f"Species_Tree#{number} = {guide.to_newick()}", "Resulting gene trees:"]
@@ -32,7 +33,7 @@ def prepare(call: Call) -> Job:
     return job
 
 
-def _in_written_order(call: Call) -> GeneTrees:
+def _in_written_order(call: Call) -> Loci:
     """The results have no names, so here a range or `all` must run upwards."""
     listed = call.positional[1]
     names = [
@@ -40,9 +41,7 @@ def _in_written_order(call: Call) -> GeneTrees:
         for item in listed.items
         for name in reversed(call.names(replace(listed, items=[item])))
     ]
-    return call.gene_trees(
-        replace(listed, items=names), rooted="u" not in call.values, lengths=True
-    )
+    return call.loci(replace(listed, items=names), rooted="u" not in call.values, lengths=True)
 
 
 def _bare(trees: GeneTrees) -> GeneTrees:

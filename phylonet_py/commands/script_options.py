@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from phylonet_py.data.rooting import Rooting
+from phylonet_py.data.preparation import Preparation
 from phylonet_py.formats.tree_files import SupportValue
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE
 
@@ -11,7 +11,8 @@ from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE
 class ScriptOptions:
     tolerance: float = DEFAULT_GAMMA_TOLERANCE
     seed: int | None = None
-    rooting: Rooting = field(default_factory=Rooting)
-    support_value: SupportValue = "last"
-    normalize_alleles: bool = False
+    preparation: Preparation = field(default_factory=Preparation)  # each command adds its own
+    support_value: SupportValue = None
     search: str = "default"
+    method: str = "pseudo"
+    as_written: bool = False  # even a search takes scattered roots, as PhyloNet does

@@ -8,7 +8,7 @@ from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import Breadth, ScoredNetwork
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.criteria.smooth import UNINFORMATIVE_LENGTH, SmoothScorer, within_cap
-from phylonet_py.formats.tree_files import TreesLike
+from phylonet_py.data.species import LociLike
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 
@@ -22,20 +22,21 @@ class LikelihoodScorer(SmoothScorer):
 
     # On rough data a wide beam finds the best network more often than longer escapes do.
     breadth = Breadth(shortlist=40, beam=4, proposals=40, escapes=1)
+    sums_over_roots = True
 
-    def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
+    def __init__(self, trees: LociLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
         self._clades = CladeSplits(self.trees, self.species_of_taxon, len(self.species))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LikelihoodScorer, (self.trees, self.taxon_map)
+        return LikelihoodScorer, (self.loci,)
 
     def kernel(self, max_length: float, control: Control) -> FullLikelihood:
         return FullLikelihood(self._clades, max_length, control)
 
     def check(self, network: Network) -> None:
         # Compiling can take minutes, and the triples need nearly the same numbers.
-        TripleScorer(self.trees.averaged(), self.taxon_map).check(network)
+        TripleScorer(self.loci.averaged()).check(network)
 
     def adopt(self, network: Network, merit: float, max_length: float) -> ScoredNetwork:
         # The kernel's score is exact, and compiling again would delay an interrupted run.

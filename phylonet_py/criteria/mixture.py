@@ -10,9 +10,10 @@ from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.criteria.smooth import SmoothScorer
+from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.errors import InputError, notes
 from phylonet_py.model.arrays import Floats
-from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 
@@ -26,19 +27,22 @@ class MixtureScorer(SmoothScorer):
     each tree counts for its share of its locus.
     """
 
+    strategy = "em"
+    species_for_helpers = TripleScorer.species_for_helpers
+
     def __init__(
         self,
-        trees: GeneTrees,
+        trees: LociLike,
         taxon_map: TaxonMap | None = None,
         *,
-        normalize_alleles: bool = False,
+        normalize_alleles: bool | None = None,
+        threads: int | None = None,
     ) -> None:
-        super().__init__(trees, taxon_map)
-        if self.trees.locus is None:
+        super().__init__(as_loci(trees, taxon_map, normalize_alleles=normalize_alleles))
+        trees = self.trees
+        if trees.locus is None:
             raise InputError("Group the trees into loci first, with GeneTrees.with_loci.")
-        self.averaged = TripleScorer(
-            trees.averaged(), taxon_map, normalize_alleles=normalize_alleles
-        )
+        self.averaged = TripleScorer(self.loci.averaged(), threads=threads)
         locus, shares = trees.locus_shares()
         # The samples of one locus repeat themselves, and each topology is needed once.
         keys = self.averaged.triples.identities() + locus.astype(np.uint64)
@@ -54,6 +58,16 @@ class MixtureScorer(SmoothScorer):
             notes.warning(
                 "in %d loci the trees differ in their tips; the smallest dominate the score", uneven
             )
+
+    @classmethod
+    def of(
+        cls, loci: Loci, threads: int | None = None, control: Control | None = None
+    ) -> "MixtureScorer":
+        return cls(loci, threads=threads)
+
+    @property
+    def guide(self) -> TripleScorer:
+        return self.averaged
 
     def kernel(self, max_length: float, control: Control) -> PseudoLikelihood:
         return self.averaged.kernel(max_length, control)
@@ -91,6 +105,17 @@ class MixtureScorer(SmoothScorer):
             starts.append(table.fit(network, max_length=max_length, restarts=1, seed=seed).network)
         fits = [self.refine(start, max_length, control or Control()) for start in starts]
         return max(fits, key=lambda fit: fit.score)
+
+    def settle(self, network: Network, max_length: float, control: Control) -> list[ScoredNetwork]:
+        # A run only alternates until its topology settles.
+        return [self.refine(network, max_length, control)]
+
+    def locus_scores(self, network: Network) -> Floats:
+        scores = self._distinct.tree_scores(self.averaged.probability_table(network))
+        totals = np.full(len(self.loci), -np.inf)
+        with np.errstate(divide="ignore"):
+            np.logaddexp.at(totals, self._locus, scores + np.log(self._shares))
+        return totals
 
     def refine(self, network: Network, max_length: float, control: Control) -> ScoredNetwork:
         """EM from the network's own lengths and gammas, to convergence."""

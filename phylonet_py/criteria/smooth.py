@@ -2,17 +2,20 @@
 
 import math
 from abc import abstractmethod
+from contextlib import suppress
 from random import Random
 
 from phylonet_py._core.fitting.compiled import CompiledNetwork
 from phylonet_py._core.fitting.fitter import SmoothCriterion
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
-from phylonet_py.errors import InputError
+from phylonet_py.errors import Cancelled, InputError
 from phylonet_py.model.network import Edge, Network
 
 # What PhyloNet prints on an edge whose length cannot matter.
 UNINFORMATIVE_LENGTH = 1.0
+# A fit ends once this many further starts have reached its best score.
+_AGREEING_RESTARTS = 3
 
 
 class SmoothScorer(Scorer):
@@ -49,9 +52,14 @@ class SmoothScorer(Scorer):
         lengths = [1.0 if e.length is None else min(max(e.length, 0), 10) for e in network.edges]
         gammas = [0.5 if edge.gamma is None else edge.gamma for edge in network.edges]
         fits = [compiled.fit(lengths, gammas)]
-        for _ in range(restarts * network.reticulations):
-            lengths = [random.expovariate(1) for _ in lengths]
-            fits.append(compiled.fit(lengths, [random.uniform(0.05, 0.95) for _ in gammas]))
+        # Stopped among the restarts, it gives the best so far.
+        with suppress(Cancelled):
+            for _ in range(restarts * network.reticulations):
+                lengths = [random.expovariate(1) for _ in lengths]
+                fits.append(compiled.fit(lengths, [random.uniform(0.05, 0.95) for _ in gammas]))
+                best = max(fit[2] for fit in fits)
+                if sum(fit[2] > best - self.least_gain for fit in fits) > _AGREEING_RESTARTS:
+                    break
         lengths, gammas, _ = max(fits, key=lambda fit: fit[2])
         edges = [
             Edge(

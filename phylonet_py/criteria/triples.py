@@ -11,26 +11,25 @@ from phylonet_py._core.trees.forest import Forest
 from phylonet_py._core.triples.mixture import SharedSplits
 from phylonet_py._core.triples.triple_counts import TripleWalk
 from phylonet_py.model.arrays import Floats, Ints
-from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 
 # Stands for the logarithm of 0, so that a count of 0 times it is 0.
 _IMPOSSIBLE = -1e280
 
 
 class Triples:
-    def __init__(self, trees: GeneTrees, species_of_taxon: Ints, normalize_alleles: bool) -> None:
-        self._trees = trees
-        self._forest = Forest(trees)
-        self._species_of_taxon = species_of_taxon
-        self._species = int(species_of_taxon.max(initial=-1)) + 1
-        self._normalize_alleles = normalize_alleles
+    def __init__(self, loci: Loci) -> None:
+        self._loci = loci
+        self._forest = Forest(loci.trees)
+        self._species = len(loci.species)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Triples, (self._trees, self._species_of_taxon, self._normalize_alleles)
+        return Triples, (self._loci,)
 
     def of(self, which: Ints) -> "Triples":
         """Those of some of the trees, on the same species."""
-        return Triples(self._trees.select(which), self._species_of_taxon, self._normalize_alleles)
+        loci = self._loci
+        return Triples(loci.with_trees(loci.trees.select(which), loci.of_tree[which]))
 
     def count(self, weights: Floats, threads: int, control: Control) -> Floats:
         table = self._empty_table()
@@ -88,5 +87,9 @@ class Triples:
 
     def _walk(self, control: Control) -> TripleWalk:
         return TripleWalk(
-            self._forest, self._species_of_taxon, self._species, self._normalize_alleles, control
+            self._forest,
+            self._loci.species_of_taxon,
+            self._species,
+            self._loci.normalize_alleles,
+            control,
         )

@@ -1,1 +1,1 @@
-"""Rooting, collapsing and pruning gene trees."""
+"""From gene trees to loci: species, roots, weak edges, and extra lineages on trees."""

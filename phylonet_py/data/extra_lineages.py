@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phylonet_py._core.parsimony.clusters import cluster_costs
+from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.errors import InputError
-from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
-from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.numbers import java_double
-from phylonet_py.model.taxon_map import Sampling, TaxonMap, require_species, sampling
+from phylonet_py.model.taxon_map import TaxonMap, require_species
 
 
 class TreeLineages(NamedTuple):
@@ -39,33 +39,30 @@ class TreeLineages(NamedTuple):
 
 def count_extra_lineages(
     species_tree: Network,
-    trees: TreesLike,
+    trees: LociLike,
     taxon_map: TaxonMap | None = None,
     *,
     unrooted: bool = False,
 ) -> TreeLineages:
     """The fewest over all resolutions of the gene trees and, if `unrooted`, over all roots."""
-    trees = read_gene_trees(trees)
-    species, species_of_taxon = sampling_on_tree(species_tree, trees, taxon_map)
+    loci = as_loci(trees, taxon_map)
+    require_species_tree(species_tree, loci)
+    species = loci.species
     bit = {name: 1 << index for index, name in enumerate(species)}
     below = [bit.get(label, 0) for label in species_tree.labels]
     for node in reversed(range(len(below))):
         if edges := species_tree.edges_below[node]:
             below[node] = sum(below[edge.child] for edge in edges)
     clusters = as_rows([below[edge.child] for edge in species_tree.edges], len(species))
-    costs = cluster_costs(trees, species_of_taxon, clusters, unrooted)
+    costs = cluster_costs(loci.trees, loci.species_of_taxon, clusters, unrooted)
     return TreeLineages(species_tree, tuple(costs.tolist()))
 
 
-def sampling_on_tree(
-    species_tree: Network, trees: GeneTrees, taxon_map: TaxonMap | None
-) -> Sampling:
-    """Refuses a species tree that is no tree or lacks a sampled species."""
+def require_species_tree(species_tree: Network, loci: Loci) -> None:
+    """Refuses one that is no tree or lacks a sampled species."""
     if species_tree.reticulations:
         raise InputError("The species tree has reticulations; a tree is needed here.")
-    sampled = sampling(trees, taxon_map)
-    require_species(sampled.species, species_tree.taxa, "species tree")
-    return sampled
+    require_species(loci.species, species_tree.taxa, "species tree")
 
 
 def as_rows(clusters: Sequence[int], bits: int) -> NDArray[np.uint64]:

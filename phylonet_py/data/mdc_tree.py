@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from phylonet_py._core.parsimony.cluster_trees import ClusterTable
 from phylonet_py._core.parsimony.clusters import cluster_costs, gene_clusters
 from phylonet_py.data.extra_lineages import TreeLineages, as_rows
+from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.errors import InputError, LimitError, name_list, notes
-from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.limits import MAX_SPECIES
 from phylonet_py.model.arrays import Floats
-from phylonet_py.model.gene_trees import GeneTrees
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Edge, Network
-from phylonet_py.model.taxon_map import TaxonMap, sampling
+from phylonet_py.model.taxon_map import TaxonMap
 
 MAX_EXHAUSTIVE_SPECIES = 20
 MAX_EXACT_POLYTOMY = 16
@@ -30,14 +30,14 @@ ClusterTree = dict[int, list[int]]
 
 
 def infer_mdc_tree(
-    trees: TreesLike, taxon_map: TaxonMap | None = None, *, unrooted: bool = False
+    trees: LociLike, taxon_map: TaxonMap | None = None, *, unrooted: bool = False
 ) -> Network:
     """The binary species tree with the fewest extra lineages among those made of gene clades."""
     return infer_mdc_trees(trees, taxon_map, unrooted=unrooted)[0].tree
 
 
 def infer_mdc_trees(
-    trees: TreesLike,
+    trees: LociLike,
     taxon_map: TaxonMap | None = None,
     *,
     unrooted: bool = False,
@@ -54,7 +54,7 @@ def infer_mdc_trees(
     """
     if not (0 <= (within_percent or 0) < math.inf and resolve_seconds >= 0):
         raise InputError("within_percent and resolve_seconds must be numbers, zero or more.")
-    problem = MdcProblem(read_gene_trees(trees), taxon_map, unrooted, exhaustive)
+    problem = MdcProblem(as_loci(trees, taxon_map), unrooted, exhaustive)
     if absent := sorted(set(taxon_map or ()).difference(problem.species)):
         notes.warning("species in no gene tree are left out: %s", name_list(absent))
     candidates = problem.candidates()
@@ -76,11 +76,9 @@ def infer_mdc_trees(
 class MdcProblem:
     """Gene trees that are fit for the search, and what each set of species costs on them."""
 
-    def __init__(
-        self, trees: GeneTrees, taxon_map: TaxonMap | None, unrooted: bool, exhaustive: bool
-    ) -> None:
-        self.trees, self.unrooted, self.exhaustive = trees, unrooted, exhaustive
-        self.species, self.species_of_taxon = sampling(trees, taxon_map)
+    def __init__(self, loci: Loci, unrooted: bool, exhaustive: bool) -> None:
+        self.trees, self.unrooted, self.exhaustive = loci.trees, unrooted, exhaustive
+        self.species, self.species_of_taxon = loci.species, loci.species_of_taxon
         self.singles = [1 << index for index in range(len(self.species))]
         most = MAX_EXHAUSTIVE_SPECIES if exhaustive else MAX_SPECIES
         if not self.species:

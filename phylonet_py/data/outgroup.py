@@ -1,72 +1,70 @@
-"""Rooting on an outgroup, and telling whether trees need it."""
+"""Rooting on an outgroup."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from phylonet_py._core.trees import tree_edits
+from phylonet_py._core.trees import outgroups, tree_edits
+from phylonet_py._core.trees.outgroups import Outcome
+from phylonet_py.data.batches import assembled
+from phylonet_py.data.changes import told
 from phylonet_py.data.pruning import tips_named
+from phylonet_py.data.species import LociLike, trees_and_map
 from phylonet_py.errors import InputError, notes
+from phylonet_py.model.arrays import Ints
 from phylonet_py.model.gene_trees import GeneTrees
-from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
+from phylonet_py.model.taxon_map import TaxonMap
 
-HOW_TO_ROOT = (
-    "Root them with --outgroup A,B or --root-on SPECIES_TREE, "
-    "or take them as written with --as-rooted"
-)
+NOTHING_TO_ROOT = "No gene tree holds both an outgroup and another taxon."
 
 
 def root_on_outgroup(
-    trees: GeneTrees, outgroup: Sequence[str], taxon_map: TaxonMap | None = None
+    trees: LociLike, outgroup: Sequence[str], taxon_map: TaxonMap | None = None
 ) -> GeneTrees:
     """Roots each tree on the edge between the outgroup tips that it holds and the rest.
 
-    Where there is no such edge, the first outgroup present roots the tree and the others are
-    pruned from it. Trees that cannot be rooted are left out.
+    Where there is no such edge, their largest clade roots the tree and the others are pruned from
+    it. Trees that cannot be rooted are left out.
     """
-    groups = tips_named(trees, outgroup, taxon_map, "Outgroup")
-    rank = {tip: place for place, tips in reversed(list(enumerate(groups))) for tip in tips}
-    ranks = np.array([rank.get(tip, -1) for tip in trees.taxa], dtype=np.int32)
-    nodes, left, pruned = tree_edits.root_on_outgroup(trees, ranks)
-    if not left.any():
-        raise InputError("No gene tree holds both an outgroup and another taxon.")
-    if lost := np.count_nonzero(~left):
-        notes.warning("%d of %d gene trees cannot be rooted and are left out", lost, len(trees))
-    if pruned:
-        notes.warning(
-            "in %d gene trees no edge separates the outgroup; there the first outgroup present "
-            "is the root and the others are pruned",
-            pruned,
-        )
-    return trees.select(left).with_nodes(nodes).as_rooted()
+    trees, taxon_map = trees_and_map(trees, taxon_map)
+    rooted, outcomes = rooted_on_tiers(trees, outgroup_tiers(trees, outgroup, taxon_map))
+    if not len(rooted):
+        raise InputError(NOTHING_TO_ROOT)
+    apart = int(np.count_nonzero(outcomes > Outcome.SEPARATED))
+    changes = Counter(trees_unrootable=len(trees) - len(rooted), trees_outgroup_apart=apart)
+    for text in told(changes, len(trees)).values():
+        notes.warning("%s", text)
+    return rooted
 
 
-def looks_unrooted(trees: GeneTrees) -> bool:
-    """Whether over 90% of the trees have a three-way root, as tree programs write them."""
-    return bool(np.count_nonzero(trees.summary.root_children >= 3) > 0.9 * len(trees))
+def outgroup_tiers(
+    trees: GeneTrees, names: Collection[str], taxon_map: TaxonMap | None, ranked: bool = False
+) -> Ints:
+    """Per taxon: -1 in the ingroup; else 0, or if `ranked` the place of its name."""
+    groups = list(enumerate(tips_named(trees, names, taxon_map, "Outgroup")))
+    tier = {tip: place * ranked for place, tips in reversed(groups) for tip in tips}
+    return np.array([tier.get(tip, -1) for tip in trees.taxa], dtype=np.int32)
 
 
-def refuse_marked_unrooted(trees: GeneTrees) -> None:
-    if trees.unrooted.any():
-        raise InputError(
-            f"{np.count_nonzero(trees.unrooted)} gene trees are marked unrooted with [&U], such "
-            f"as {trees.describe(int(trees.unrooted.argmax()))}. {HOW_TO_ROOT}."
-        )
+def rooted_on_tiers(
+    trees: GeneTrees, tiers: Ints, prune: bool = True
+) -> tuple[GeneTrees, NDArray[np.uint8]]:
+    """Those that can be rooted, each on its lowest tier, and every tree's Outcome."""
+    nodes, outcomes = outgroups.root_on_outgroup(trees, tiers, _ranks(trees), prune)
+    return trees.select(outcomes != Outcome.UNROOTED).with_nodes(nodes).as_rooted(), outcomes
 
 
-def refuse_unrooted(trees: GeneTrees) -> None:
-    """Outside a script, a set that looks unrooted is ambiguous."""
-    refuse_marked_unrooted(trees)
-    if looks_unrooted(trees):
-        raise InputError(
-            f"The gene trees look unrooted: over 90% have a three-way root. {HOW_TO_ROOT}."
-        )
+def in_standard_form(trees: GeneTrees) -> GeneTrees:
+    """One spelling for each unrooted tree, so that no later tie depends on how it was written."""
+    rooted, outcomes = rooted_on_tiers(trees, _ranks(trees), prune=False)
+    ordered = rooted.with_nodes(tree_edits.ordered(rooted, _ranks(trees)))
+    done = outcomes != Outcome.UNROOTED
+    return assembled(
+        trees, [(np.flatnonzero(done), ordered), (np.flatnonzero(~done), trees.select(~done))]
+    )[0]
 
 
-def outgroup_species(
-    trees: GeneTrees, outgroup: Sequence[str], taxon_map: TaxonMap | None
-) -> tuple[str, ...]:
-    """The sampled species that the outgroup names, directly or through an allele."""
-    owner = species_by_allele(taxon_map or {})
-    named = {name if name in (taxon_map or ()) else owner.get(name, name) for name in outgroup}
-    return tuple(sorted(named.intersection(owner.get(tip, tip) for tip in trees.tips)))
+def _ranks(trees: GeneTrees) -> Ints:
+    return np.argsort(np.argsort(np.array(trees.taxa, dtype=object))).astype(np.int32)

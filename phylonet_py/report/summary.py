@@ -55,9 +55,11 @@ def result_document(analysis: Analysis) -> dict[str, Any]:
         "finished": not analysis.stopped,
         "seed": analysis.seed,
         "settings": analysis.settings,
-        "inputs": [{"file": file, "sha256": digest} for file, digest in loci.checksums.items()],
-        "loci": len(loci),
-        "species": loci.scorer.species,
+        "inputs": [
+            {"file": file, "sha256": digest} for file, digest in loci.record.checksums.items()
+        ],
+        "loci": loci.count,
+        "species": loci.species,
         "suggested_k": analysis.suggested_k,
         "networks": [row | _details(level) for row, level in rows],
         "fit": fit

@@ -7,10 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from phylonet_py.criteria.choice import loci_for
+from phylonet_py.data.species import LociLike
 from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.limits import MAX_RUNS
-from phylonet_py.model.arrays import Floats
+from phylonet_py.model.arrays import Ints
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.networks.clades import (
     Clade,
@@ -19,7 +22,6 @@ from phylonet_py.networks.clades import (
     minor_edge,
     reticulations_of,
 )
-from phylonet_py.resampling.loci import Loci
 from phylonet_py.resampling.resamples import derived_seed, search_resamples
 from phylonet_py.search.settings import SearchSettings
 
@@ -42,23 +44,25 @@ class Support:
 
 
 def bootstrap(
-    loci: Loci,
+    loci: LociLike,
     settings: SearchSettings,
     replicates: int = 100,
     execution: Execution | None = None,
+    criterion: str = "pseudo",
 ) -> dict[int, list[Network]]:
     """For each k, every replicate's best network. Each search starts from its own loci alone."""
+    loci = loci_for(loci, criterion)
     check_replicates(loci, replicates)
     seeds = (derived_seed(settings.seed, "draw", number) for number in range(replicates))
-    draws = [partial(_drawn, len(loci), seed) for seed in seeds]
-    found = search_resamples("replicates", loci, draws, settings, execution)
+    draws = [partial(_drawn, loci, seed) for seed in seeds]
+    found = search_resamples("replicates", loci, draws, settings, execution, criterion)
     return {k: [best[k].network for best in found] for k in range(settings.max_reticulations + 1)}
 
 
 def check_replicates(loci: Loci, replicates: int) -> None:
     if not 1 <= replicates <= MAX_RUNS:
         raise InputError(f"There must be from 1 to {MAX_RUNS:,} bootstrap replicates.")
-    if len(loci) < 2:
+    if loci.count < 2:
         raise InputError("A bootstrap needs at least two loci.")
 
 
@@ -93,6 +97,8 @@ def _support_for(ours: Reticulation, replicates: list[list[Reticulation]]) -> Re
     return ReticulationSupport(100 * len(gammas) / count, 100 * hybrid / count, interval)
 
 
-def _drawn(loci: int, seed: int) -> Floats:
-    picks = np.random.default_rng(seed).integers(loci, size=loci)
-    return np.bincount(picks, minlength=loci).astype(np.float64)
+def _drawn(loci: Loci, seed: int) -> Ints:
+    random = np.random.default_rng(seed)
+    if (loci.copies == 1).all():
+        return np.bincount(random.integers(len(loci), size=len(loci)), minlength=len(loci))
+    return random.multinomial(loci.count, loci.copies / loci.count)

@@ -5,11 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from phylonet_py.criteria.choice import loci_for, make_scorer
+from phylonet_py.data.species import LociLike
 from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.limits import MAX_RUNS
 from phylonet_py.model.arrays import Floats, Ints
-from phylonet_py.resampling.loci import Loci
+from phylonet_py.model.loci import Loci, total
 from phylonet_py.resampling.resamples import derived_seed, search_resamples
 from phylonet_py.search.settings import SearchSettings
 
@@ -37,53 +39,61 @@ class CrossValidation:
 
 
 def cross_validate(
-    loci: Loci,
+    loci: LociLike,
     settings: SearchSettings,
     folds: int = 5,
     execution: Execution | None = None,
+    criterion: str = "pseudo",
 ) -> CrossValidation:
     """Searches and fits on all folds but one, for every k, and scores the loci left out."""
+    loci = loci_for(loci, criterion)
     check_folds(loci, folds)
-    random = np.random.default_rng(derived_seed(settings.seed, "split"))
-    fold_of = random.permutation(len(loci)) % folds
-    training = [partial(_outside, fold_of, fold) for fold in range(folds)]
-    found = search_resamples("folds", loci, training, settings, execution)
+    seed = derived_seed(settings.seed, "split")
+    training = [partial(_outside, loci, folds, seed, fold) for fold in range(folds)]
+    found = search_resamples("folds", loci, training, settings, execution, criterion)
 
-    scores = np.zeros((settings.max_reticulations + 1, len(loci)))
+    scores, copies = [], []
     for fold, networks in enumerate(found):
-        weights = loci.trees.weights * (fold_of[loci.of_tree] == fold)
-        held_out, kept = loci.scorer.reweighted(weights), weights > 0
-        for row, (network, _) in zip(scores, networks, strict=True):
-            np.add.at(row, loci.of_tree[kept], weights[kept] * held_out.tree_scores(network))
+        held_out = make_scorer(loci.resampled(_inside(loci, folds, seed, fold)), criterion, 1)
+        scores.append([held_out.locus_scores(network) for network, _ in networks])
+        copies.append(held_out.loci.copies)
+    table, counts = np.concatenate(scores, axis=1), np.concatenate(copies)
+    # A locus that some network cannot explain at all would decide alone.
+    possible = np.isfinite(table).all(axis=0)
+    table, counts = table[:, possible], counts[possible]
     summary = {
-        k: HeldOut(*_total(row), *_total(row - scores[max(k - 1, 0)]))
-        for k, row in enumerate(scores)
+        k: HeldOut(*total(row, counts), *total(row - table[max(k - 1, 0)], counts))
+        for k, row in enumerate(table)
     }
-    return CrossValidation(folds, summary, smallest_unbeaten(scores))
+    least = _LEAST_GAIN * held_out.weight_scale
+    return CrossValidation(folds, summary, smallest_unbeaten(held_out.sign * table, counts, least))
 
 
 def check_folds(loci: Loci, folds: int) -> None:
-    most = min(len(loci), MAX_RUNS)
+    most = min(loci.count, MAX_RUNS)
     if not 2 <= folds <= most:
-        raise InputError(f"With {len(loci)} loci there can be 2 to {most} folds; found {folds}.")
+        raise InputError(f"With {loci.count} loci there can be 2 to {most} folds; found {folds}.")
 
 
-def smallest_unbeaten(scores: Floats) -> int:
+def smallest_unbeaten(scores: Floats, copies: Ints, least_gain: float = _LEAST_GAIN) -> int:
     """`scores` is indexed by k and locus."""
 
     def beats(larger: Floats, smaller: Floats) -> bool:
-        gain, error = _total(larger - smaller)
-        return gain > max(NOISE * error, _LEAST_GAIN)
+        gain, error = total(larger - smaller, copies)
+        return gain > max(NOISE * error, least_gain)
 
     return next(
         k for k, row in enumerate(scores) if not any(beats(other, row) for other in scores[k + 1 :])
     )
 
 
-def _outside(fold_of: Ints, fold: int) -> Floats:
-    return np.asarray(fold_of != fold, dtype=np.float64)
+def _inside(loci: Loci, folds: int, seed: int, fold: int) -> Ints:
+    """The copies of each locus in one fold. What does not divide evenly is dealt at random."""
+    even, left = np.divmod(loci.copies, folds)
+    dealt = np.repeat(np.arange(len(loci)), left)
+    here = np.random.default_rng(seed).permutation(len(dealt)) % folds == fold
+    return np.asarray(even + np.bincount(dealt[here], minlength=len(loci)))
 
 
-def _total(per_locus: Floats) -> tuple[float, float]:
-    """The sum, and its standard error."""
-    return float(per_locus.sum()), float(per_locus.std(ddof=1) * np.sqrt(len(per_locus)))
+def _outside(loci: Loci, folds: int, seed: int, fold: int) -> Ints:
+    return loci.copies - _inside(loci, folds, seed, fold)

@@ -7,10 +7,11 @@ from random import Random
 
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork
-from phylonet_py.errors import Cancelled, InputError
+from phylonet_py.criteria.choice import make_scorer
+from phylonet_py.errors import Cancelled
 from phylonet_py.execution.tasks import Execution
-from phylonet_py.model.arrays import Floats
-from phylonet_py.resampling.loci import Loci
+from phylonet_py.model.arrays import Ints
+from phylonet_py.model.loci import Loci
 from phylonet_py.search.results import RunResult
 from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings
@@ -21,14 +22,18 @@ RUNS_PER_RESAMPLE = 2
 @dataclass(frozen=True)
 class Resample:
     loci: Loci
-    copies: Callable[[], Floats]
+    copies: Callable[[], Ints]
     settings: SearchSettings
+    criterion: str
 
     def __call__(self, control: Control) -> RunResult:
         began = time.monotonic()
-        scorer = self.loci.resampled(self.copies(), control)
+        loci = self.loci.resampled(self.copies())
+        scorer = make_scorer(loci, self.criterion, 1, control)
         result = Search(scorer, self.settings).run_here(control)
-        return RunResult(list(result.by_reticulations.values()), time.monotonic() - began)
+        best = result.by_reticulations
+        networks = [best[max(k, min(best))] for k in range(self.settings.max_reticulations + 1)]
+        return RunResult(networks, time.monotonic() - began)
 
 
 def derived_seed(seed: int, purpose: str, number: int = 0) -> int:
@@ -38,23 +43,26 @@ def derived_seed(seed: int, purpose: str, number: int = 0) -> int:
 def search_resamples(
     label: str,
     loci: Loci,
-    copies: Sequence[Callable[[], Floats]],
+    copies: Sequence[Callable[[], Ints]],
     settings: SearchSettings,
     execution: Execution | None,
+    criterion: str,
 ) -> list[list[ScoredNetwork]]:
-    """Per resample, the best network for each k from 0. Raises if the execution is stopped."""
-    if settings.start is not None:
-        raise InputError("Folds and replicates search afresh, so they take no start network.")
+    """Per resample, the best network for each k from 0. Raises if the execution is stopped.
+
+    Where the start or the named hybrids allow no network that small, the smallest stands in.
+    """
     execution = execution or Execution()
-    runs = min(max(settings.runs, 1), RUNS_PER_RESAMPLE)
+    runs = min(settings.runs, RUNS_PER_RESAMPLE)
     brief = replace(settings, runs=runs, keep=1, outgroup=settings.outgroup or loci.outgroup)
-    # A copy without the triple table, which is far larger than the trees to send to a worker.
-    bare = replace(loci)
     tasks = [
-        Resample(bare, each, replace(brief, seed=derived_seed(settings.seed, label, number)))
+        Resample(
+            loci, each, replace(brief, seed=derived_seed(settings.seed, label, number)), criterion
+        )
         for number, each in enumerate(copies)
     ]
-    results = dict(execution.map(label, tasks))
+    # Each counts its own triples, and its run sums them.
+    results = dict(execution.map(label, tasks, 8 * len(loci.species) ** 3))
     if len(results) < len(tasks):
         raise execution.stopped or Cancelled(f"The {label} were stopped.")
     return [results[number].networks for number in range(len(tasks))]

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from phylonet_py.criteria.choice import make_scorer
-from phylonet_py.data.outgroup import outgroup_species, refuse_unrooted
-from phylonet_py.data.rooting import Rooting
+from phylonet_py.criteria.choice import criterion_class, loci_for, make_scorer
+from phylonet_py.data.preparation import Preparation
+from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.execution.tasks import Execution, Progress
-from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 from phylonet_py.search.results import Interrupted, SearchResult
@@ -17,12 +16,12 @@ from phylonet_py.search.settings import SearchSettings, fresh_seed
 
 
 def infer(
-    trees: TreesLike,
+    trees: LociLike,
     max_reticulations: int,
     *,
     criterion: str = "pseudo",
     taxon_map: TaxonMap | None = None,
-    normalize_alleles: bool = False,
+    normalize_alleles: bool | None = None,
     outgroup: Sequence[str] = (),
     root_on: Network | None = None,
     as_rooted: bool = False,
@@ -42,25 +41,17 @@ def infer(
     refits and ranks the networks found under the full likelihood.
     """
     execution = Execution(threads, time_limit, progress, executor)
-    rooting = Rooting(
-        (outgroup,) if isinstance(outgroup, str) else tuple(outgroup), root_on, as_rooted
-    )
-    trees = rooting.apply(read_gene_trees(trees), taxon_map)
-    # The full likelihood sums over the rootings of a tree that is marked unrooted.
-    if not rooting.chosen and not (criterion == "likelihood" and trees.unrooted.any()):
-        refuse_unrooted(trees)
-    wanted = SearchSettings(
-        max_reticulations,
-        seed=fresh_seed() if seed is None else seed,
-        outgroup=outgroup_species(trees, rooting.outgroup, taxon_map),
-        **settings,
-    )
-    search = Search(make_scorer(trees, criterion, taxon_map, normalize_alleles, threads), wanted)
-    search.note_unused_data()
-    full = make_scorer(trees, "likelihood", taxon_map) if rerank else None
+    criterion_class(criterion, normalize_alleles)
+    names = tuple([outgroup] if isinstance(outgroup, str) else outgroup)
+    rooting = Preparation(taxon_map, outgroup=names, root_on=root_on, as_rooted=as_rooted)
+    loci = as_loci(loci_for(trees, criterion, rooting), normalize_alleles=normalize_alleles)
+    seed = fresh_seed() if seed is None else seed
+    wanted = SearchSettings(max_reticulations, seed=seed, outgroup=loci.outgroup, **settings)
+    search = Search(make_scorer(loci, criterion, threads), wanted, threads)
+    full = make_scorer(loci, "likelihood") if rerank else None
     result = search.run(execution)
     if full and result.finished:
-        return search.rerank(result, full, execution)
+        result = search.rerank(result, full, execution)
     if isinstance(execution.stopped, KeyboardInterrupt):
         raise Interrupted(result)
     return result

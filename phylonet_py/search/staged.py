@@ -1,0 +1,110 @@
+"""The strategies that work in the criterion's own kernel."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from phylonet_py._core.network.point import Point
+from phylonet_py._core.search.paper_annealing import sample_and_anneal
+from phylonet_py._core.search.searcher import Searcher
+from phylonet_py._core.support.control import Control
+from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.errors import Cancelled
+from phylonet_py.search.harvest import Harvest
+from phylonet_py.search.run import Run
+from phylonet_py.search.stage import Stage
+
+# With hundreds of species, the exact scores of all its networks would delay a stopped run.
+_SECONDS_TO_WIND_UP = 0.3
+# A run ends after this many stages in a row whose reticulation gains nothing.
+IDLE_STAGES = 3
+
+
+def staged(run: Run, control: Control) -> list[ScoredNetwork]:
+    """One stage for each number of reticulations. A guide's own search proposes second starts."""
+
+    def explore(searcher: Searcher, harvest: Harvest) -> None:
+        point, triples = searcher.start(run.start_point()), run.guide.triples
+        if run.scorer is triples:
+            for _ in _stages(run, searcher, triples, point):
+                harvest.gather()
+            return
+        with closing(run.searcher(triples, control)) as scout:
+            proposals = _stages(run, scout, triples, scout.start(point))
+            for _ in _stages(run, searcher, run.scorer, point, proposals):
+                harvest.gather()
+
+    return harvested(run, control, explore)
+
+
+def paper(run: Run, control: Control) -> list[ScoredNetwork]:
+    """The annealing of Yu and Nakhleh (2015)."""
+    settings = run.settings
+
+    def explore(searcher: Searcher, harvest: Harvest) -> None:
+        point = searcher.start(run.start_point())
+        searcher.begin_stage(settings.max_reticulations, run.random("paper").getrandbits(64))
+        share = settings.move_weights[6] / (sum(settings.move_weights) or 1)
+        proposals = 2**62 if settings.max_proposals is None else settings.max_proposals
+        sample_and_anneal(searcher, point, share, proposals)
+        harvest.gather()
+
+    return harvested(run, control, explore)
+
+
+def fit_only(run: Run, control: Control) -> list[ScoredNetwork]:
+    """The start network with its best lengths and gammas."""
+    seed, longest = run.random("fit").getrandbits(64), run.settings.max_length
+    return [run.scorer.fit(run.start_network(), max_length=longest, seed=seed, control=control)]
+
+
+def fit_and_prune(run: Run, control: Control) -> list[ScoredNetwork]:
+    """As `fit_only`, without the reticulations that then gain nothing."""
+    (fitted,) = fit_only(run, control)
+
+    def explore(searcher: Searcher, harvest: Harvest) -> None:
+        searcher.start(run.point(fitted.network))
+        harvest.gather()
+
+    return harvested(run, control, explore) or [fitted]
+
+
+def harvested(
+    run: Run, control: Control, explore: Callable[[Searcher, Harvest], None]
+) -> list[ScoredNetwork]:
+    """The best of what `explore` finds, or has found when it is cancelled."""
+    scorer = run.scorer
+    with closing(run.searcher(scorer, control)) as searcher:
+        harvest = Harvest(searcher, scorer, run.settings)
+        try:
+            explore(searcher, harvest)
+            points = harvest.best()
+        except Cancelled:
+            points = sorted([*harvest.best(), *searcher.kept()[:1]], key=lambda p: -p.score)
+    began, networks = time.monotonic(), []
+    for point in points:
+        network = point.network(scorer.species)
+        networks.append(scorer.adopt(network, point.score, run.settings.max_length))
+        if control.cancelled and time.monotonic() > began + _SECONDS_TO_WIND_UP:
+            break
+    return networks
+
+
+def _stages(
+    run: Run,
+    searcher: Searcher,
+    scorer: Scorer,
+    point: Point,
+    proposals: Iterator[Point] | None = None,
+) -> Iterator[Point]:
+    """The best network of each stage. `proposals` gives a second start for each."""
+    idle = 0
+    for limit in run.stages(point):
+        stage = Stage(searcher, run.settings, scorer.breadth, limit, run.random(limit))
+        proposal = next(proposals, None) if proposals else None
+        before = point.score
+        point = stage.search(point, proposal and searcher.start(proposal), run.number > 0)
+        yield point
+        idle = 0 if point.score - before >= scorer.least_gain else idle + 1
+        if idle == IDLE_STAGES:
+            break
