@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import FLAG, GENE_TREE_SWITCHES, Switch, number
 from phylonet_py.data.extra_lineages import require_species_tree
 from phylonet_py.data.mdc_tree import MdcProblem, infer_mdc_trees
-from phylonet_py.errors import InputError
+from phylonet_py.errors import Cancelled, InputError
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.model.numbers import java_double
@@ -44,18 +45,27 @@ def mdc_command(unrooted: bool, layout: Callable[[str, str], list[str]]) -> Comm
 
     def prepare(call: Call) -> Job:
         loci = call.loci(call.positional[0], rooted=not unrooted, searches=True)
-        MdcProblem(loci, unrooted, "x" in call.values)  # refuses what it cannot do
+        exhaustive = "x" in call.values
+        MdcProblem(loci, unrooted, exhaustive)  # refuses what it cannot do
+
+        search = partial(
+            infer_mdc_trees,
+            loci,
+            unrooted=unrooted,
+            resolve="ur" not in call.values,
+            resolve_seconds=60 * call.values.get("t", math.inf),
+        )
 
         def job(session: Session) -> list[str]:
+            try:
+                solutions = search(exhaustive=exhaustive, within_percent=call.values.get("e"))
+            except (Cancelled, KeyboardInterrupt) as reason:
+                if not exhaustive:
+                    raise
+                # With the few species that -x takes, the usual search is over at once.
+                session.unfinished, solutions = reason, search()
             lines = []
-            for solution in infer_mdc_trees(
-                loci,
-                unrooted=unrooted,
-                exhaustive="x" in call.values,
-                within_percent=call.values.get("e"),
-                resolve="ur" not in call.values,
-                resolve_seconds=60 * call.values.get("t", math.inf),
-            ):
+            for solution in solutions:
                 session.publish(newick := solution.to_newick())
                 lines += layout(newick, java_double(solution.total))
             return lines
