@@ -46,6 +46,9 @@ from phylonet_py.networks.simulation import simulate_gene_trees
 from phylonet_py.report.folder import write_results
 from phylonet_py.resampling.bootstrapping import Support, bootstrap, support
 from phylonet_py.resampling.cross_validation import CrossValidation, cross_validate
+from phylonet_py.sampling.results import PosteriorSample, SamplingInterrupted
+from phylonet_py.sampling.sample import sample_networks
+from phylonet_py.sampling.settings import ChainSettings
 from phylonet_py.search.infer import infer
 from phylonet_py.search.results import Interrupted, SearchResult
 from phylonet_py.search.settings import SearchSettings
@@ -56,6 +59,7 @@ __all__ = [
     "Analysis",
     "AnalysisInterrupted",
     "Cancelled",
+    "ChainSettings",
     "CommandCheck",
     "CompiledNetwork",
     "CrossValidation",
@@ -75,7 +79,9 @@ __all__ = [
     "Parameter",
     "ParsimonyScorer",
     "PhyloNetError",
+    "PosteriorSample",
     "Rescored",
+    "SamplingInterrupted",
     "SavedNetwork",
     "ScoredNetwork",
     "Scorer",
@@ -112,6 +118,7 @@ __all__ = [
     "refine_polytomies",
     "root_on_outgroup",
     "root_on_species_tree",
+    "sample_networks",
     "score",
     "simulate_gene_trees",
     "support",

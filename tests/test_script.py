@@ -85,7 +85,7 @@ def test_ways_of_writing_the_same_file(run_text, old, new):
         ("B:B", "X:B", "Only in the gene trees: 'X'. Only in the"),
         ("-a", "\N{EN DASH}a", "typographic dash"),
         ("_network", "_netwrk", "Did you mean 'DeepCoalCount_network'?"),
-        ("DeepCoalCount_network", "MCMC_GT", "MCMC_GT is not supported"),
+        ("DeepCoalCount_network", "MCMC_SEQ", "MCMC_SEQ is not supported"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(run_text, old, new, message):

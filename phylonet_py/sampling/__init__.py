@@ -1,0 +1,1 @@
+"""Sampling networks from their posterior."""
