@@ -146,7 +146,7 @@ def coverage_table(options: argparse.Namespace) -> str:
 
 def seeds_table(options: argparse.Namespace) -> str:
     rows = []
-    for taxa, criterion in ((8, "likelihood"), (8, "pseudo"), (15, "pseudo")):
+    for taxa, criterion in ((6, "likelihood"), (8, "pseudo"), (15, "pseudo")):
         distances = []
         for number in range(options.seed, options.seed + 3):
             trees = simulate(taxa, 2, 200, number).trees
@@ -165,17 +165,20 @@ def speed_table(options: argparse.Namespace) -> str:
     rows = []
     for switch, iterations in (("", 2_000), ("-pseudo", 100_000)):
         command = f"MCMC_GT (all) -mr 1 -sn (net) -pl 1 -sd 1 {switch}"
-        script = data.script(command, net=data.truth)
-        ours = _rates(measure([sys.executable, "-m", "phylonet_py", INPUT], script))
         name = "pseudo" if switch else "likelihood"
-        rows.append([name, "phylonet-py", *ours.cells(), "", ""])
         short = f"{command} -cl {iterations} -bl {iterations // 10} -sf 100"
-        if measured := java.run(data.script(short, net=data.truth)):
-            theirs = _rates(measured)
-            rows[-1][-2:] = ratio(ours.speed, theirs.speed), ratio(ours.mixing, theirs.mixing)
-            rows.append([name, "PhyloNet", *theirs.cells(), "", ""])
-    header = ["Criterion", "Program", "Iterations", "CPU", "Iterations/s", "Effective samples/s"]
-    return table([*header, "Ratio of iterations", "Ratio of effective samples"], rows)
+        measured = java.run(data.script(short, net=data.truth))
+        if theirs := measured and _rates(measured):
+            rows.append([name, "PhyloNet", 100, *theirs.cells(), "", ""])
+        for every in (100, 1000):
+            script = data.script(f"{command} -sf {every}", net=data.truth)
+            ours = _rates(measure([sys.executable, "-m", "phylonet_py", INPUT], script))
+            speed = ratio(ours.speed, theirs and theirs.speed)
+            mixing = ratio(ours.mixing, theirs and theirs.mixing)
+            rows.append([name, "phylonet-py", every, *ours.cells(), speed, mixing])
+    header = ["Criterion", "Program", "`-sf`", "Iterations", "CPU", "Iterations/s"]
+    ratios = ["Ratio of iterations", "Ratio of effective samples"]
+    return table([*header, "Effective samples/s", *ratios], rows)
 
 
 class _Rates(NamedTuple):
