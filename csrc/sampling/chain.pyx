@@ -7,10 +7,13 @@ from libc.stdint cimport uint64_t
 from phylonet_py._core.fitting.parameters cimport is_gamma, length_key
 from phylonet_py._core.network.net cimport NONE, Net, Node, copy_net, is_edge, reticulations
 from phylonet_py._core.network.point cimport point_of
-from phylonet_py._core.sampling cimport proposals
 from phylonet_py._core.sampling.jumps cimport Jumps, Mode, log_chance
 from phylonet_py._core.sampling.posterior cimport Posterior, value_of
 from phylonet_py._core.sampling.prior cimport redraw_length
+from phylonet_py._core.sampling.proposals cimport (
+    add_reticulation, change_gamma, change_length, delete_reticulation, flip_reticulation,
+    move_head, move_tail, slide_node, swap_neighbours,
+)
 from phylonet_py._core.sampling.state cimport State, copy_state, length_of, make_room
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.rng cimport below, uniform
@@ -209,15 +212,15 @@ cdef class Chain:
         cdef int edge
         copy_state(&self.proposed, &self.current)
         if move == SLIDE:
-            ratio = proposals.slide_node(net, self.least_step, &self.random)
+            ratio = slide_node(net, self.least_step, &self.random)
         elif move == GAMMA:
-            ratio = proposals.change_gamma(net, self.least_step, &self.random)
+            ratio = change_gamma(net, self.least_step, &self.random)
         else:
             edge = self.any_informative_edge()
             if edge == NONE:
                 ratio = self.redraw_uninformative()
             else:
-                ratio = proposals.change_length(net, edge, self.least_step, &self.random)
+                ratio = change_length(net, edge, self.least_step, &self.random)
         self.posterior.weigh(&self.proposed)
         return ratio
 
@@ -246,17 +249,17 @@ cdef class Chain:
         cdef double ratio
         copy_net(net, origin)
         if move == SWAP:
-            ratio = proposals.swap_neighbours(net, &self.random)
+            ratio = swap_neighbours(net, &self.random)
         elif move == NEAR_TAIL or move == FAR_TAIL:
-            ratio = proposals.move_tail(net, move == NEAR_TAIL, &self.random)
+            ratio = move_tail(net, move == NEAR_TAIL, &self.random)
         elif move == NEAR_HEAD or move == FAR_HEAD:
-            ratio = proposals.move_head(net, move == NEAR_HEAD, &self.random)
+            ratio = move_head(net, move == NEAR_HEAD, &self.random)
         elif move == FLIP:
-            ratio = proposals.flip_reticulation(net, &self.random)
+            ratio = flip_reticulation(net, &self.random)
         elif move == ADD:
-            ratio = proposals.add_reticulation(net, &self.random)
+            ratio = add_reticulation(net, &self.random)
         else:
-            ratio = proposals.delete_reticulation(net, &self.random)
+            ratio = delete_reticulation(net, &self.random)
         if ratio > -INFINITY and self.posterior.adopt(&self.proposed, net):
             return ratio
         return -INFINITY
