@@ -54,10 +54,6 @@ class Tuning:
     converging_rounds = 500
     converged = 1e-5
     converged_step = 1e-8
-    # Fitting a given network tries so many random starts for each reticulation, as its optima
-    # multiply with those, and ends once `agreeing_restarts` have reached its best score.
-    restarts_per_reticulation = 4
-    agreeing_restarts = 3
 
     # Moves
 
@@ -81,6 +77,7 @@ class Tuning:
     # Pairs of leaves further apart than this say much the same, so they are sampled ever more
     # thinly, and weighted up.
     dense_gap = 6
+    thinning = 1.0
     # A recipient may have this many donors in the shortlist, and one more for every
     # `shortlist_per_donor` places, so that variants of one signal do not fill it.
     donors_per_recipient = 2
@@ -90,14 +87,15 @@ class Tuning:
 
     # The pseudo-likelihood
 
-    # Each move cuts a few spans of species in two, and every cut slows all later sums. The species
-    # are put in order again after one cut for this many of them.
-    species_per_cut = 12
-    # With fewer species a fit is quicker than waking a thread.
-    species_for_helpers = 40
+    # The table of prefix sums is rebuilt once cut spans have cost this many extra box sums for each
+    # triple. That is a few times the cost of rebuilding, as the next moves cut some spans again.
+    boxes_per_triple = 2.0
 
     # Climbing
 
+    # A search takes this share of a large score as its unit, as further digits cost steps in every
+    # fit and change no network. What it returns is fitted to convergence.
+    unit_of_large_scores = 1e-7
     # In units: a smaller gain is within the error of a candidate's fit, so it is no improvement.
     least_step = 0.03
     # Networks this many least steps apart count as the same peak.
@@ -105,8 +103,31 @@ class Tuning:
     # A winner is fitted to this share of the tolerance, so that its neighbours beat it by their
     # topology and not by their longer fit.
     winner_tolerance = 0.3
-    # The reach of a stage's last climb, in nodes crossed. Other climbs cross one.
-    last_radius = 2
+    # And fits that must agree to within a least step, to this share.
+    close_tolerance = 0.05
+    # Three quarters of winning moves cross less than this length, so those are tried first.
+    short_edge = 0.1
+    # Under one in a hundred of the moves that cross more than this wins. They wait for the last
+    # climb of a stage.
+    long_edge = 0.8
+    # That climb moves a tail across two nodes only this near to the end of a reticulation edge, or
+    # across short edges. Elsewhere a network is a tree, in which one step at a time is enough.
+    near_reticulation = 2
+    # In units: a move that has lost this much wins later under one time in two hundred, so it too
+    # waits for the last climb, unless it crosses only a short edge.
+    hopeless_loss = 30.0
+    # The three resolutions of an edge this short score nearly alike, which stops a climb. A stage
+    # climbs on from those that lose fewer units than this.
+    plateau_edge = 0.03
+    plateau_loss = 30.0
+    # Clades are moved to the places that screening favours, and so many of the best climb on.
+    regrafts = 2
+    # A change worth less than this share of a stage's gain is a detail: it does not alter where
+    # the reticulations belong, so they are not polished again.
+    detail = 0.02
+    # Fits from so many standard starts try to match a network's score, so that runs which have
+    # found one topology hold the same numbers and can share what follows.
+    standard_starts = 3
     # A reticulation edge with a smaller gamma carries nothing.
     closed_gamma = 1e-6
     # Converged scores agree to this share of their size, so a smaller gain proves nothing.
@@ -120,19 +141,27 @@ class Tuning:
     confidence_from_lower_peak = 0.25
     # An escape has come back if it ends within this share of the stage's gain.
     same_peak_share = 0.05
-    # How many times the usual beam and escapes a stage gets where the landscape proves rough.
+    # How many times the usual escapes a stage gets where the landscape proves rough. The ascents
+    # that runs share always have so many times the usual beam.
     rough = 2.5
-    # Annealing starts between these powers of ten of the stage's gain, hot enough to undo the
-    # newest reticulation now and then, and cools by this factor.
-    heat_exponents = (-1.0, 0.3)
+    # Annealing starts between these powers of ten of the stage's gain, and cools by this factor.
+    # Short hot walks, of this share of a criterion's proposals, find more in the same time.
+    heat_exponents = (0.0, 1.0)
     cooling = 10
-    # A rebuild removes up to so many reticulation edges, makes up to so many random moves, and adds
-    # edges of up to that rank under estimates blurred by up to exp(blur), so that it can leave
-    # the greedy path without starting anew.
+    annealing_length = 0.4
+    # A rebuild removes up to so many reticulation edges and makes up to so many random moves. It
+    # adds edges of up to that rank, from this share of the shortlist, under estimates blurred by
+    # up to exp(blur). So it leaves the greedy path without starting anew.
     rebuild_removals = 3
     rebuild_moves = 2
-    rebuild_rank = 6
-    rebuild_blur = 3.0
+    rebuild_rank = 3
+    rebuild_shortlist = 1 / 3
+    rebuild_blur = (1.0, 4.0)
+    # On rough data the best network is often one polish from a lower peak. So the first escape
+    # that ends within this share of the stage's gain gets a brief one.
+    near_peak = 0.5
+    brief_polish_steps = 6
+    brief_polish_shortlist = 0.5
     # A run ends after this many stages in a row whose reticulation gains nothing, as two
     # reticulations can gain together what neither gains alone.
     idle_stages = 3

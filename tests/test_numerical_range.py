@@ -51,12 +51,13 @@ def test_the_gradient_and_the_fit_work_below_the_smallest_double(count):
     assert scorer.fit(THREE, restarts=0).score > scorer.score(THREE) + 0.1
 
 
-@pytest.mark.parametrize(("criterion", "taxa"), [("pseudo", 9), ("likelihood", 5)])
-@pytest.mark.parametrize("factor", [1e6])
-def test_the_scale_of_the_weights_changes_no_network(criterion, taxa, factor):
+@pytest.mark.parametrize(("criterion", "taxa", "most"), [("pseudo", 9, 2), ("likelihood", 5, 1)])
+@pytest.mark.parametrize("factor", [1e-6, 1e6])
+def test_the_scale_of_the_weights_changes_no_network(criterion, taxa, most, factor):
+    # With a second reticulation on five taxa, several networks have the very same likelihood.
     trees = simulate_gene_trees(random_network(Random(3), taxa, 2), 300, seed=1)
     plain, scaled = (
-        infer(trees.with_weights(np.full(300, weight)), 2, criterion=criterion, seed=1, runs=3)
+        infer(trees.with_weights(np.full(300, weight)), most, criterion=criterion, seed=1, runs=3)
         for weight in (1, factor)
     )
     assert plain.best.reticulations > 0

@@ -50,3 +50,7 @@ cdef class Mover:
     cdef int edges_near(self, const Net* net, int node, int barred, int radius) noexcept nogil
     # A move drawn by the weights. It may turn out to be impossible.
     cdef Move draw(self, const Net* net, uint64_t* random) noexcept nogil
+
+
+# An edge into a reticulation, of which there must be one, drawn uniformly.
+cdef int hybrid_edge(const Net* net, uint64_t* random) noexcept nogil

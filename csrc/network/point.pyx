@@ -2,17 +2,20 @@
 
 from libc.math cimport log
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
 from phylonet_py._core.network.net cimport (
     Binary,
     Node,
     children_first,
     copy_net,
+    gamma_of,
     is_edge,
     reticulations,
     to_network,
     topology_hash,
 )
+from phylonet_py._core.support.rng cimport mix
 
 
 cdef class Point:
@@ -45,6 +48,15 @@ cdef class Point:
         return topology_hash(&self.net, order, words)
 
     @property
+    def least_gamma(self):
+        cdef int edge
+        cdef double least = 1
+        for edge in range(2 * self.net.size):
+            if is_edge(&self.net, edge):
+                least = min(least, gamma_of(&self.net, edge))
+        return least
+
+    @property
     def longest(self):
         """The greatest length of an edge."""
         cdef int edge
@@ -54,8 +66,28 @@ cdef class Point:
                 least = min(least, self.net.nodes[edge >> 1].apart[edge & 1])
         return -log(least)
 
+    @property
+    def identity(self):
+        """Equal for points that are the same in every number."""
+        cdef const Node* node
+        cdef uint64_t word = 0
+        cdef int number, side
+        for number in range(self.net.size):
+            node = &self.net.nodes[number]
+            word = mix(mix(word + node.settled) + bits_of(node.gamma))
+            for side in range(2):
+                word = mix(mix(word + node.parent[side]) + node.below[side])
+                word = mix(mix(word + node.backbone[side]) + bits_of(node.apart[side]))
+        return self.net.score, word
+
     def network(self, species):
         return to_network(&self.net, species)
+
+
+cdef inline uint64_t bits_of(double value) noexcept:
+    cdef uint64_t word
+    memcpy(&word, &value, sizeof(word))
+    return word
 
 
 cdef Point point_of(const Net* net):

@@ -2,8 +2,8 @@
 
 from libc.math cimport log, pow
 
-from phylonet_py._core.network.moves cimport Move
-from phylonet_py._core.network.net cimport Net, Node, copy_net
+from phylonet_py._core.network.moves cimport DELETE, Move, hybrid_edge
+from phylonet_py._core.network.net cimport NONE, Net, copy_net, reticulations
 from phylonet_py._core.network.point cimport Point, point_of
 from phylonet_py._core.support.rng cimport uniform
 from phylonet_py._core.search.trials cimport Trial
@@ -39,19 +39,17 @@ def shake(Searcher searcher not None, Point point not None, int moves):
     return point_of(&searcher.current)
 
 
-def scramble(Searcher searcher not None, Point point not None):
-    """The same topology, fitted from random parameters."""
-    cdef Node* node
-    cdef int index
+def without_random_edge(Searcher searcher not None, Point point not None):
+    """The network less one reticulation edge, fitted; as it is if none can go."""
+    cdef Net* net = &searcher.spare
+    cdef Move move = Move(DELETE, NONE, NONE, NONE)
     searcher.load(point)
-    with nogil:
-        for index in range(searcher.current.size):
-            node = &searcher.current.nodes[index]
-            node.apart[0] = uniform(&searcher.random)
-            node.apart[1] = uniform(&searcher.random)
-            node.gamma = uniform(&searcher.random)
-        searcher.refit(searcher.trials.limits.tolerance, 2 * REFIT_ROUNDS)
-    return point_of(&searcher.current)
+    for _ in range(ATTEMPTS if reticulations(&point.net) else 0):
+        copy_net(net, &point.net)
+        move.edge = hybrid_edge(net, &searcher.random)
+        if searcher.mover.apply(net, &move) and net.size == point.net.size - 2:
+            return searcher.fitted(point_of(net))
+    return point
 
 
 def anneal(

@@ -4,10 +4,19 @@ from libc.math cimport INFINITY, exp
 from libc.string cimport memset
 
 from phylonet_py._core.fitting.criterion cimport FitLimits
-from phylonet_py._core.network.moves cimport ADD, DELETE, HEAD, REVERSE, TAIL, Move
-from phylonet_py._core.network.net cimport NONE, Net, copy_net, is_edge, is_hybrid, reticulations
+from phylonet_py._core.network.moves cimport ADD, DELETE, HEAD, REVERSE, TAIL, Kind, Move
+from phylonet_py._core.network.net cimport (
+    NONE,
+    Net,
+    copy_net,
+    is_edge,
+    is_hybrid,
+    reticulations,
+    tail_of,
+)
 from phylonet_py._core.network.point cimport Point, point_of
 from phylonet_py._core.support.rng cimport below, uniform
+from phylonet_py._core.search.prospects cimport Target
 from phylonet_py._core.search.searcher cimport Searcher
 from phylonet_py._core.search.trials cimport BATCH, Trial
 
@@ -16,70 +25,148 @@ from phylonet_py.tuning import TUNING
 cdef int REFIT_ROUNDS = TUNING.refit_rounds
 cdef double WINNER_TOLERANCE = TUNING.winner_tolerance
 cdef int ADDITIONS_AT_ONCE = TUNING.additions_at_once
+cdef double SHORT_EDGE = TUNING.short_edge
+cdef double LONG_EDGE = TUNING.long_edge
+cdef double PLATEAU_APART = exp(-TUNING.plateau_edge)
+cdef double PLATEAU_LOSS = TUNING.plateau_loss
+cdef int NEAR_RETICULATION = TUNING.near_reticulation
+cdef double HOPELESS_LOSS = TUNING.hopeless_loss
 
 cdef enum:
-    MOST_TARGETS = 256  # the nearest ones; a radius of 6 has fewer
+    MOST_TARGETS = 32  # at most 30 edges lie within three nodes
+
+cdef enum Moves:
+    # Ever less likely to win. A node's `settled` is the last of these that has been tried there.
+    LIKELY = 1  # reversals, and tails that cross only short edges
+    PLAUSIBLE   # ends that cross one node, or two for a reticulation edge, but no long edge
+    ALL         # ends that cross one node more, or long edges
 
 
 def climb(
     Searcher searcher not None,
     Point point not None,
-    int radius,
+    int radius=1,
     bint everywhere=False,
     bint new_paths=False,
 ):
-    """Takes improving moves of up to `radius` nodes, one more for a reticulation edge's ends.
+    """Takes improving short moves, the likely ones first; the unlikely ones at `radius` 2.
 
     Only the surroundings of recent changes are tried, unless `everywhere`. With `new_paths` the
     climb stops where it joins an earlier one, whose end is known.
     """
     searcher.load(point)
     cdef Net* net = &searcher.current
-    cdef int node, quiet = 0
+    cdef int node
     with nogil:
         for node in range(net.size if everywhere else 0):
             net.nodes[node].settled = 0
-        node = below(&searcher.random, net.size)
-        while quiet < net.size:
-            if quiet == 0 and searcher.mark_climbed() and new_paths:
-                break
-            node = (node + 1) % net.size
-            quiet += 1
-            if node >= net.leaves and net.nodes[node].settled < radius:
-                if improve_at(searcher, node, radius):
-                    quiet = 0
-                else:
-                    net.nodes[node].settled = radius
+        ascend(searcher, ALL if radius > 1 else PLAUSIBLE, new_paths)
     return point_of(net)
 
 
-cdef bint improve_at(Searcher searcher, int node, int radius) except -1 nogil:
+def cross_plateaus(Searcher searcher not None, Point point not None):
+    """Climbs on from each neighbour that lies beyond a vanishing edge and loses next to nothing."""
+    cdef Point best = point_of(&point.net)
+    cdef Net* net = &searcher.current
+    cdef Trial* trial = &searcher.trials.batch[0]
+    cdef int edge, side, upper, sibling
+    if not searcher.fits_lengths or not searcher.trials.rules.weights[<int> TAIL]:
+        return point
+    searcher.load(point)
+    with nogil:
+        for edge in range(2 * net.leaves, 2 * net.size, 2):
+            for side in range(2):
+                upper = tail_of(net, edge)
+                if upper == NONE or is_hybrid(net, edge >> 1) or is_hybrid(net, upper):
+                    break
+                if net.nodes[edge >> 1].apart[0] < PLATEAU_APART:
+                    break
+                sibling = net.nodes[upper].below[0] + net.nodes[upper].below[1] - edge
+                trial.move = Move(TAIL, sibling, net.nodes[edge >> 1].below[side], NONE)
+                trial.rival = net.score - PLATEAU_LOSS * searcher.unit
+                if searcher.trials.run(net, 1, False):
+                    continue
+                # The way back is barred.
+                searcher.trials.visited.note(searcher.fingerprint(), -INFINITY)
+                searcher.accept(&trial.net)
+                ascend(searcher, PLAUSIBLE, True)
+                searcher.trials.record(&best.net)
+                if net.size == best.net.size and net.score > best.net.score + searcher.least_step:
+                    copy_net(&best.net, net)
+                searcher.accept(&best.net)
+    return best
+
+
+cdef int ascend(Searcher searcher, Moves last, bint new_paths) except -1 nogil:
+    cdef int node = below(&searcher.random, searcher.current.size)
+    while not (searcher.mark_climbed() and new_paths):
+        searcher.prospects.describe(&searcher.current, searcher.mover.order)
+        if improve(searcher, &node, LIKELY) or improve(searcher, &node, PLAUSIBLE):
+            continue
+        if last != ALL or not improve(searcher, &node, ALL):
+            break
+    return 0
+
+
+cdef bint improve(Searcher searcher, int* node, Moves moves) except -1 nogil:
+    """Goes round the unsettled nodes from `node` on, until a move is taken."""
+    cdef Net* net = &searcher.current
+    for _ in range(net.size):
+        node[0] = (node[0] + 1) % net.size
+        if node[0] >= net.leaves and net.nodes[node[0]].settled < moves:
+            if propose_at(searcher, node[0], moves) or flush(searcher):
+                return True
+            net.nodes[node[0]].settled = moves
+    return False
+
+
+cdef bint propose_at(Searcher searcher, int node, Moves moves) except -1 nogil:
     cdef const Net* net = &searcher.current
     cdef const double* weights = searcher.trials.rules.weights
     cdef bint hybrid = is_hybrid(net, node)
-    cdef int side, edge, index, target, count
-    cdef int[MOST_TARGETS] targets
+    cdef int side, edge, index, count, radius
+    cdef Target[MOST_TARGETS] targets
+    cdef Move move
     for side in range(2):
         edge = 2 * node + side if hybrid else net.nodes[node].below[side]
         if net.nodes[edge >> 1].backbone[edge & 1]:
             continue
-        if hybrid and weights[<int> REVERSE] and propose(searcher, Move(REVERSE, edge, NONE, NONE)):
-            return True
-        if not weights[<int> (HEAD if hybrid else TAIL)]:
+        if hybrid and moves == LIKELY and weights[<int> REVERSE]:
+            if propose(searcher, Move(REVERSE, edge, NONE, NONE)):
+                return True
+        if not weights[<int> (HEAD if hybrid else TAIL)] or (hybrid and moves == LIKELY):
             continue
-        count = searcher.mover.edges_near(net, node, edge, radius + is_hybrid(net, edge >> 1))
-        count = min(count, MOST_TARGETS)
-        for index in range(count):
-            targets[index] = searcher.mover.near[index]
+        radius = 1 if moves == LIKELY else 1 + (moves == ALL) + is_hybrid(net, edge >> 1)
+        count = searcher.mover.edges_near(net, node, edge, radius)
+        searcher.prospects.measure(net, node, searcher.mover.near, count, targets)
         # The first two are the edges that the end already lies between.
         for index in range(2, count):
-            target = targets[index]
-            if propose(
-                searcher,
-                Move(HEAD, edge, NONE, target) if hybrid else Move(TAIL, edge, target, NONE),
-            ):
+            move = Move(HEAD, edge, NONE, targets[index].edge)
+            if not hybrid:
+                move = Move(TAIL, edge, targets[index].edge, NONE)
+            if is_among(searcher, &move, &targets[index], moves) and propose(searcher, move):
                 return True
-    return flush(searcher)
+    return False
+
+
+cdef bint is_among(
+    Searcher searcher, const Move* move, const Target* target, Moves moves
+) noexcept nogil:
+    """Whether the move is one of these, and not of likelier ones."""
+    cdef const Net* net = &searcher.current
+    cdef double length = target.length if searcher.fits_lengths else 0
+    cdef bint reticulate = is_hybrid(net, move.edge >> 1)
+    if move.kind == TAIL and target.nodes == 1 and length <= SHORT_EDGE:
+        return moves == LIKELY
+    if moves == LIKELY:
+        return False
+    if target.nodes <= 1 + reticulate and length <= LONG_EDGE:
+        if searcher.prospects.loss(net, move) <= HOPELESS_LOSS * searcher.unit:
+            return moves == PLAUSIBLE
+    if target.nodes > 1 and not reticulate and length > SHORT_EDGE:
+        if searcher.prospects.from_reticulation[tail_of(net, move.edge)] > NEAR_RETICULATION:
+            return False
+    return moves == ALL
 
 
 cdef bint propose(Searcher searcher, Move move) except -1 nogil:
@@ -95,10 +182,22 @@ cdef bint flush(Searcher searcher) except -1 nogil:
     cdef int count = searcher.pending
     searcher.pending = 0
     cdef int winner = searcher.trials.run(&searcher.current, count, False)
+    cdef Trial* trial
+    cdef int index
+    for index in range(min(winner + 1, count)):
+        trial = &searcher.trials.batch[index]
+        if trial.fitted:
+            searcher.prospects.note(
+                &searcher.current, &trial.move, searcher.current.score - trial.net.score
+            )
     if winner == count:
         return False
     searcher.accept(&searcher.trials.batch[winner].net)
-    searcher.refit(WINNER_TOLERANCE * searcher.trials.limits.tolerance, REFIT_ROUNDS)
+    cdef double tolerance = WINNER_TOLERANCE * searcher.trials.limits.tolerance
+    searcher.refit(tolerance, REFIT_ROUNDS)
+    while searcher.trials.drop_stretcher(&searcher.current):
+        searcher.criterion.focus(&searcher.current)
+        searcher.refit(tolerance, REFIT_ROUNDS)
     return True
 
 
@@ -134,24 +233,39 @@ def additions(
 
     Each estimate of promise is multiplied by a random factor of up to exp(blur).
     """
+    if reticulations(&point.net) >= searcher.trials.rules.max_reticulations:
+        return []
+    return best_screened(searcher, point, ADD, shortlist, wanted, blur)
+
+
+def regrafts(Searcher searcher not None, Point point not None, int shortlist, int wanted):
+    """As `additions`, but each recipient moves to its donor altogether."""
+    return best_screened(searcher, point, TAIL, shortlist, wanted, 0)
+
+
+cdef list best_screened(
+    Searcher searcher, Point point, Kind kind, int shortlist, int wanted, double blur
+):
     cdef int left, index, count
     cdef int quota = TUNING.donors_per_recipient + shortlist // TUNING.shortlist_per_donor
     cdef double rival
     cdef Trial* batch = searcher.trials.batch
     searcher.load(point)
-    if reticulations(&point.net) >= searcher.trials.rules.max_reticulations or wanted < 1:
+    if wanted < 1:
         return []
     with nogil:
         left = rank_additions(searcher, blur)
     best = []
     while shortlist > 0 and left:
-        rival = best[wanted - 1].score if len(best) == wanted else point.net.score
+        rival = point.net.score if kind == ADD else -INFINITY
+        rival = best[wanted - 1].score if len(best) == wanted else rival
         with nogil:
-            count = next_additions(searcher, &left, min(shortlist, ADDITIONS_AT_ONCE), quota, rival)
+            count = min(shortlist, ADDITIONS_AT_ONCE)
+            count = next_moves(searcher, kind, &left, count, quota, rival)
             searcher.trials.run(&searcher.current, count, True)
         shortlist -= count
         for index in range(count):
-            if batch[index].fitted and batch[index].net.size > point.net.size:
+            if batch[index].fitted and batch[index].net.size >= point.net.size + (kind == ADD):
                 best.append(point_of(&batch[index].net))
         best = sorted(best, key=lambda found: -found.score)[:wanted]
     return best
@@ -187,25 +301,28 @@ cdef int rank_additions(Searcher searcher, double blur) except -1 nogil:
     return count
 
 
-cdef int next_additions(
-    Searcher searcher, int* left, int most, int quota, double rival
+cdef int next_moves(
+    Searcher searcher, Kind kind, int* left, int most, int quota, double rival
 ) noexcept nogil:
     """Fills the batch with the next possible edges from the heap, `quota` at most per recipient."""
     cdef int edges = 2 * searcher.current.size
     cdef int* donors_tried = searcher.heap
     cdef int* heap = searcher.heap + edges
-    cdef int count = 0
+    cdef int donor, recipient, count = 0
     cdef Move move
     while count < most and left[0]:
-        move = Move(ADD, NONE, heap[0] // edges, heap[0] % edges)
+        donor, recipient = heap[0] // edges, heap[0] % edges
+        move = Move(ADD, NONE, donor, recipient)
+        if kind == TAIL:
+            move = Move(TAIL, recipient, donor, NONE)
         left[0] -= 1
         heap[0] = heap[left[0]]
         sift_down(heap, left[0], 0, searcher.gains)
-        if donors_tried[move.recipient] >= quota:
+        if donors_tried[recipient] >= quota:
             continue
         copy_net(&searcher.spare, &searcher.current)
         if searcher.mover.apply(&searcher.spare, &move) and searcher.mover.allows(&searcher.spare):
-            donors_tried[move.recipient] += 1
+            donors_tried[recipient] += 1
             searcher.trials.batch[count].move = move
             searcher.trials.batch[count].rival = rival
             count += 1

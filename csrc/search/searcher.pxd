@@ -1,11 +1,12 @@
 from libc.stdint cimport uint64_t
 
 from phylonet_py._core.support.arena cimport Arena
-from phylonet_py._core.fitting.criterion cimport Criterion
+from phylonet_py._core.fitting.criterion cimport Criterion, FitLimits
 from phylonet_py._core.search.visited cimport Visited
 from phylonet_py._core.network.moves cimport Mover
 from phylonet_py._core.network.net cimport Net
 from phylonet_py._core.network.point cimport Point
+from phylonet_py._core.search.prospects cimport Prospects
 from phylonet_py._core.search.trials cimport Trials
 
 
@@ -16,6 +17,8 @@ cdef class Searcher:
     cdef Criterion guide  # ranks new edges; may be the criterion itself
     cdef Trials trials
     cdef Mover mover
+    cdef Prospects prospects
+    cdef bint fits_lengths
     cdef int capacity     # in nodes
     cdef int ceiling      # the most reticulations that any stage may allow
     cdef uint64_t random
@@ -32,10 +35,14 @@ cdef class Searcher:
     cdef bytes hybrids
     cdef bytes outgroup
 
+    # For a fit whose score is set against that of another fit.
+    cdef FitLimits close_limits(self, double rival) noexcept
     # Makes the point the current network.
     cdef int load(self, Point point) except -1
     # Makes a fitted network the current one.
     cdef int accept(self, const Net* net) except -1 nogil
+    # Of the current network.
+    cdef uint64_t fingerprint(self) noexcept nogil
     # Notes that a climb stands on the current network. True if one did before, scoring as well.
     cdef bint mark_climbed(self) except -1 nogil
     # Fits the current network, and records it.

@@ -1,6 +1,6 @@
 """The workspace of one run: its rules, its random stream and its memory."""
 
-from libc.math cimport INFINITY, exp
+from libc.math cimport INFINITY, exp, exp2, log2, round
 
 from phylonet_py._core.fitting.criterion cimport FitLimits, converge, unit_of
 from phylonet_py._core.fitting.fitter cimport SmoothCriterion
@@ -9,14 +9,28 @@ from phylonet_py._core.search.visited cimport BestSeen
 from phylonet_py._core.network.moves cimport KINDS, Rules
 from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net
 from phylonet_py._core.network.point cimport point_of
+from phylonet_py._core.network.numbering cimport renumber
+from phylonet_py._core.support.rng cimport uniform
 
 from phylonet_py.limits import MAX_NETWORK_NODES
 from phylonet_py.tuning import TUNING
 
 cdef double LEAST_STEP = TUNING.least_step
+cdef int STANDARD_STARTS = TUNING.standard_starts
+cdef double UNIT_OF_LARGE_SCORES = TUNING.unit_of_large_scores
+cdef double CLOSE_TOLERANCE = TUNING.close_tolerance
 cdef int REFIT_ROUNDS = TUNING.refit_rounds
 # Keeps the tolerances above rounding error where the data fit perfectly, and the score is near 0.
 cdef double LEAST_UNIT = 1e-9
+
+
+cdef class Memory:
+    """What a searcher has learnt in a stage, frozen."""
+
+    cdef Visited visited
+    cdef Visited climbed
+    cdef Visited losses
+    cdef BestSeen best_seen
 
 
 cdef class Searcher:
@@ -39,6 +53,8 @@ cdef class Searcher:
         if not 0 <= self.ceiling <= MAX_NETWORK_NODES // 2 - len(species):
             raise ValueError("Too many reticulations.")
         self.capacity = 2 * len(species) - 1 + 2 * self.ceiling
+        self.prospects = Prospects(self.capacity)
+        self.fits_lengths = isinstance(criterion, SmoothCriterion)
         self.current.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
         self.spare.nodes = <Node*> self.arena.take(self.capacity * sizeof(Node))
         self.tolerance = settings.tolerance
@@ -75,21 +91,81 @@ cdef class Searcher:
 
     def begin_stage(self, int max_reticulations, uint64_t seed):
         self.trials.rules.max_reticulations = min(max_reticulations, self.ceiling)
-        self.trials.visited.clear()
-        self.climbed.clear()
+        self.recall(None, seed)
+
+    def recall(self, Memory memory, uint64_t seed):
+        """Knows only what `memory` holds, if any, and adds its best networks to those kept."""
         self.random = seed
+        self.trials.visited = Visited() if memory is None else memory.visited.copy()
+        self.climbed = Visited() if memory is None else memory.climbed.copy()
+        self.prospects.losses = Visited() if memory is None else memory.losses.copy()
+        if memory is not None:
+            self.trials.best_seen.offer_all(memory.best_seen)
+
+    def recorded(self, work):
+        """What `work()` returns, and the memory that it leaves. `recall` must follow."""
+        cdef BestSeen earlier = self.trials.best_seen
+        cdef Memory memory = Memory()
+        memory.best_seen = self.trials.best_seen = BestSeen(earlier.levels, earlier.width)
+        try:
+            result = work()
+        except BaseException:
+            earlier.offer_all(memory.best_seen)
+            raise
+        finally:
+            self.trials.best_seen = earlier
+        memory.visited, memory.climbed = self.trials.visited, self.climbed
+        memory.losses = self.prospects.losses
+        return result, memory
+
+    def standardised(self, Point point not None):
+        """The point in a form that depends on its topology alone, if that scores as well."""
+        cdef uint64_t random = 0
+        cdef FitLimits limits = self.close_limits(-INFINITY)
+        cdef Net* net = &self.current
+        cdef int start, node
+        self.load(point)
+        with nogil:
+            renumber(&self.spare, net, self.mover)
+            for start in range(STANDARD_STARTS):
+                copy_net(net, &self.spare)
+                for node in range(net.size if start else 0):
+                    net.nodes[node].gamma = uniform(&random)
+                    net.nodes[node].apart = [uniform(&random), uniform(&random)]
+                self.criterion.focus(net)
+                self.criterion.fit(net, &limits)
+                if net.score > point.net.score - self.least_step:
+                    break
+            else:
+                copy_net(net, &point.net)
+        return point_of(net)
 
     def start(self, Point point not None):
         """The point, fitted. Its score sets the scale of the tolerances."""
+        cdef double size, unit
         self.load(point)
         with nogil:
             self.refit(INFINITY, 0)
-            self.unit = max(unit_of(self.current.score / self.weight_scale), LEAST_UNIT)
-            self.unit *= self.weight_scale
+            size = abs(self.current.score) / self.weight_scale
+            unit = max(unit_of(size), UNIT_OF_LARGE_SCORES * size, LEAST_UNIT)
+            # Rounded, so that runs from different starts agree on it.
+            self.unit = exp2(round(log2(unit))) * self.weight_scale
             self.trials.limits.tolerance = self.tolerance * self.unit
             self.least_step = LEAST_STEP * self.unit
             self.refit(self.trials.limits.tolerance, REFIT_ROUNDS)
         return point_of(&self.current)
+
+    def fitted(self, Point point not None):
+        self.load(point)
+        with nogil:
+            self.refit(self.trials.limits.tolerance, REFIT_ROUNDS)
+        return point_of(&self.current)
+
+    def keep(self, Point point not None):
+        """Notes a fitted point among those seen, and returns it."""
+        self.load(point)
+        self.trials.record(&self.current)
+        return point
 
     def converge(self, Point point not None):
         """The point with its parameters fitted to convergence."""
@@ -101,11 +177,11 @@ cdef class Searcher:
 
     def without_length_cap(self, Point point not None, double rival=-INFINITY):
         """The score that the point could reach if lengths had no cap; rough if below `rival`."""
-        if not isinstance(self.criterion, SmoothCriterion):
+        if not self.fits_lengths:
             return point.score
         cdef Parameters parameters = (<SmoothCriterion> self.criterion).parameters
         cdef double least_apart = parameters.least_apart
-        cdef FitLimits limits = FitLimits(rival, 0.01 * self.trials.limits.tolerance, REFIT_ROUNDS)
+        cdef FitLimits limits = self.close_limits(rival)
         self.load(point)
         parameters.least_apart = min(least_apart, 1e-100)
         try:
@@ -114,6 +190,9 @@ cdef class Searcher:
         finally:
             parameters.least_apart = least_apart
         return self.current.score
+
+    cdef FitLimits close_limits(self, double rival) noexcept:
+        return FitLimits(rival, CLOSE_TOLERANCE * self.trials.limits.tolerance, REFIT_ROUNDS)
 
     cdef int load(self, Point point) except -1:
         if point.net.leaves != self.criterion.species_count or point.net.size > self.capacity:
@@ -127,9 +206,12 @@ cdef class Searcher:
         copy_net(&self.current, net)
         return self.criterion.focus(&self.current)
 
-    cdef bint mark_climbed(self) except -1 nogil:
+    cdef uint64_t fingerprint(self) noexcept nogil:
         children_first(&self.current, self.mover.order)
-        cdef uint64_t fingerprint = self.mover.fingerprint(&self.current)
+        return self.mover.fingerprint(&self.current)
+
+    cdef bint mark_climbed(self) except -1 nogil:
+        cdef uint64_t fingerprint = self.fingerprint()
         if self.current.score - self.least_step < self.climbed.ceiling(fingerprint) < INFINITY:
             return True
         self.climbed.note(fingerprint, self.current.score)

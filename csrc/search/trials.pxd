@@ -56,5 +56,8 @@ cdef class Trials:
     # Runs batch[0:count] from `base`; the index of the first to beat its rival, else `count`.
     # With `all`, every trial is run, known losers too.
     cdef int run(self, const Net* base, int count, bint all) except -1 nogil
+    # Deletes an edge with a gamma of 0 whose ends let another edge pass the longest length, as it
+    # would take the place of a real reticulation. False if there is none that may go.
+    cdef bint drop_stretcher(self, Net* net) noexcept nogil
     # Notes a network fitted outside a batch.
     cdef int record(self, const Net* net) except -1 nogil

@@ -118,6 +118,9 @@ cdef class Trials:
                 winner = index
         return winner
 
+    cdef bint drop_stretcher(self, Net* net) noexcept nogil:
+        return drop_stretcher(self, self.lead, net)
+
     cdef int record(self, const Net* net) except -1 nogil:
         children_first(net, self.lead.mover.order)
         cdef uint64_t fingerprint = self.lead.mover.fingerprint(net)
@@ -180,10 +183,6 @@ cdef bint attempt(Trials trials, Worker worker, Trial* trial) except -1 nogil:
 
 
 cdef bint drop_stretcher(Trials trials, Worker worker, Net* net) noexcept nogil:
-    """Deletes an edge with a gamma of 0 whose ends let another edge pass the longest length.
-
-    It would take the place of a real reticulation. False if there is none that may go.
-    """
     cdef Net* reduced = &worker.spare
     cdef Move move = Move(DELETE, NONE, NONE, NONE)
     cdef int edge, other

@@ -20,6 +20,7 @@ cdef class Visited:
     cdef double ceiling(self, uint64_t fingerprint) noexcept nogil
     cdef int note(self, uint64_t fingerprint, double ceiling) except -1 nogil
     cdef void clear(self) noexcept nogil
+    cdef Visited copy(self)
 
 
 cdef struct Entry:
@@ -36,3 +37,4 @@ cdef class BestSeen:
     cdef Entry** rows
 
     cdef int offer(self, const Net* net, uint64_t fingerprint) except -1 nogil
+    cdef int offer_all(self, BestSeen other) except -1 nogil

@@ -1,16 +1,16 @@
 """What a run remembers: the topologies that it has tried, and the best ones."""
 
 from libc.math cimport INFINITY
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from phylonet_py._core.network.net cimport Node, copy_net, reticulations
 from phylonet_py._core.network.point cimport point_of
 
 
 cdef class Visited:
-    def __cinit__(self):
+    def __cinit__(self, size_t size=256):
         self.arena = Arena()
-        self.size = 1024
+        self.size = size
         self.slots = <Visit*> self.arena.take(self.size * sizeof(Visit))
 
     cdef double ceiling(self, uint64_t fingerprint) noexcept nogil:
@@ -35,6 +35,12 @@ cdef class Visited:
     cdef void clear(self) noexcept nogil:
         self.count = 0
         memset(self.slots, 0, self.size * sizeof(Visit))
+
+    cdef Visited copy(self):
+        cdef Visited other = Visited(self.size)
+        other.count = self.count
+        memcpy(other.slots, self.slots, self.size * sizeof(Visit))
+        return other
 
 
 cdef inline Visit* slot_of(Visited visited, uint64_t fingerprint) noexcept nogil:
@@ -61,6 +67,13 @@ cdef class BestSeen:
             for place in range(self.count[level])
         ]
         return sorted(found, key=lambda point: -point.score)
+
+    cdef int offer_all(self, BestSeen other) except -1 nogil:
+        cdef int level, place
+        for level in range(other.levels):
+            for place in range(other.count[level]):
+                self.offer(&other.rows[level][place].net, other.rows[level][place].fingerprint)
+        return 0
 
     cdef int offer(self, const Net* net, uint64_t fingerprint) except -1 nogil:
         cdef int level = reticulations(net)

@@ -1,3 +1,5 @@
+from libc.stdint cimport uint64_t
+
 from phylonet_py._core.network.ancestry cimport Ancestry
 from phylonet_py._core.support.arena cimport Arena
 
@@ -18,12 +20,17 @@ cdef class BlockSums:
     cdef int* species_at
     # For i <= j <= k: the sums over positions a < b < c with a < i, b < j and c < k, of the
     # triples whose odd one out is a, b and c. NULL until `tabulate`.
-    cdef double* prefix
+    # They are whole numbers of `grain`, so a sum does not depend on the order of the species.
+    # Each takes `width` bytes, as few as the total needs.
+    cdef char* prefix
+    cdef double grain
+    cdef Py_ssize_t width
+    cdef uint64_t* plane   # workspace
     cdef Py_ssize_t* slab  # where each k starts in `prefix`
 
     # Orders the species so that each node dominates one span.
     cdef void arrange(self, Ancestry ancestry) noexcept nogil
-    # Makes sums cost eight look-ups. Differences of large sums lose digits, so only searches do it.
+    # Makes sums cost eight look-ups. Counts are rounded to the grain, so only searches do it.
     cdef int tabulate(self) except -1 nogil
     # Adds to sums[i] the triples whose odd one out lies in the i-th span.
     cdef void add(self, const Span* u, const Span* v, const Span* w, double* sums) noexcept nogil

@@ -18,7 +18,7 @@ import numpy as np
 
 from phylonet_py.tuning import TUNING
 
-cdef int SPECIES_PER_CUT = TUNING.species_per_cut
+cdef double BOXES_PER_TRIPLE = TUNING.boxes_per_triple
 
 
 @cython.final
@@ -34,6 +34,7 @@ cdef class PseudoLikelihood(SmoothCriterion):
     cdef Span* spans
     cdef int span_count
     cdef int* first_span  # per rank
+    cdef long long extra_boxes  # summed since the last table, beyond one for each class
 
     def __init__(self, counts, double max_length, Control control not None):
         self.arena = Arena()
@@ -87,11 +88,14 @@ cdef class PseudoLikelihood(SmoothCriterion):
         return gain.base[np.ix_(edges, edges)]
 
     cdef int focus(self, const Net* net) except -1 nogil:
-        self.ancestry.load(net, self.species_count)
-        self.find_spans()
-        if self.sums.prefix == NULL or self.span_count > net.size + net.leaves // SPECIES_PER_CUT:
+        # Moves cut the spans, which slows all later sums. Once that has cost as much as a new
+        # table would, the species are put in order again.
+        cdef double triples = pair_row(self.species_count, 0) * self.species_count / 3.0
+        if self.sums.prefix == NULL or self.extra_boxes > BOXES_PER_TRIPLE * triples:
+            self.ancestry.load(net, self.species_count)
             self.sums.arrange(self.ancestry)
             self.sums.tabulate()
+            self.extra_boxes = 0
         return 0
 
     cdef int screen(self, const Net* net, double* gain) except -1 nogil:
@@ -176,13 +180,15 @@ cdef class PseudoLikelihood(SmoothCriterion):
                 k = self.first_span[w]
                 while k != NONE:
                     self.sums.add(&self.spans[i], &self.spans[j], &self.spans[k], counts)
+                    self.extra_boxes += 1
                     k = self.spans[k].next
                 j = self.spans[j].next
             i = self.spans[i].next
+        self.extra_boxes -= 1
         self.tape.resolve(u, v, w, odd_one)
         cdef double* weights = self.tape.weights
         for i in range(3):
-            weights[odd_one[i]] += max(counts[i], 0.0)
+            weights[odd_one[i]] += counts[i]
         return 0
 
     cdef int find_spans(self) except -1 nogil:

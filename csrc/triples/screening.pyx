@@ -7,6 +7,7 @@ probabilities change only along their ancestors, so each pair adds to just a few
 docs/search.md derives it.
 """
 
+from libc.math cimport ceil, pow
 from libc.string cimport memset
 
 from phylonet_py._core.network.ancestry cimport Ancestry, Place, reaches
@@ -20,6 +21,7 @@ from phylonet_py.tuning import TUNING
 cdef double SOFTENING = TUNING.softening
 cdef double UNABSORBED = TUNING.unabsorbed
 cdef int DENSE_GAP = TUNING.dense_gap
+cdef double THINNING = TUNING.thinning
 
 
 cdef class Screen:
@@ -32,7 +34,7 @@ cdef class Screen:
         cdef int first, gap, stride
         prepare(self, net, tape.ancestry)
         for gap in range(1, net.leaves):
-            stride = (gap + DENSE_GAP - 1) // DENSE_GAP
+            stride = <int> ceil(pow(<double> gap / DENSE_GAP, THINNING))
             first = (7 * gap) % stride
             while first + gap < net.leaves:
                 resolve_from_donors(&self.sums, tape, self.leaves[first], self.leaves[first + gap])

@@ -19,7 +19,7 @@ from phylonet_py.search.harvest import Harvest
 from phylonet_py.search.results import Ranking
 from phylonet_py.search.run import Run
 from phylonet_py.search.stage import Stage
-from phylonet_py.search.staged import IDLE_STAGES
+from phylonet_py.tuning import TUNING
 
 # Up to here EM's steps are cheap, and the data leave more optima nearly level.
 _FEW_TREES = 10_000
@@ -47,7 +47,7 @@ class _Alternation:
                 ]
                 before, (score, point) = score, max(found, key=lambda pair: pair[0])
                 idle = 0 if score - before >= scorer.least_gain else idle + 1
-                if idle == IDLE_STAGES:
+                if idle == TUNING.idle_stages:
                     break
         return ranking.contenders()
 

@@ -1,9 +1,16 @@
 """What runs find, and their merger into one ranking."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from phylonet_py._core.network.point import Point
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.tuning import TUNING
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -40,49 +47,70 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
+class _Entry(NamedTuple):
+    merit: float  # higher is better
+    fingerprint: int
+    found: ScoredNetwork
+
+
 class Ranking:
-    """Collects networks. The order of arrival decides only between exactly equal scores."""
+    """Collects networks. Neither their order of arrival nor rounding decides between ties."""
 
     def __init__(self, scorer: Scorer, keep: int) -> None:
-        self._sign = scorer.sign
-        self._least_gain = scorer.least_gain
+        self._scorer = scorer
         self._keep = max(keep, 1)
-        self._levels: dict[int, list[ScoredNetwork]] = {}
+        self._levels: dict[int, list[_Entry]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._levels)
 
     def add(self, networks: Iterable[ScoredNetwork]) -> None:
+        arrived = defaultdict(list)
         for found in networks:
-            level = self._levels.setdefault(found.reticulations, [])
-            if len(level) >= self._keep and self._merit(found) <= self._merit(level[-1]):
-                continue
-            twin = next((old for old in level if old.network.same_topology(found.network)), None)
-            if twin is not None:
-                if self._merit(found) <= self._merit(twin):
-                    continue
-                level.remove(twin)
-            level.append(found)
-            level.sort(key=self._merit, reverse=True)
-            del level[self._keep :]
+            fingerprint = Point(found.network, self._scorer.species_index, False).fingerprint
+            entry = _Entry(self._scorer.sign * found.score, fingerprint, found)
+            arrived[found.reticulations].append(entry)
+        for reticulations, entries in arrived.items():
+            distinct: dict[int, _Entry] = {}
+            for entry in (*self._levels.get(reticulations, ()), *entries):
+                if entry.merit >= distinct.get(entry.fingerprint, entry).merit:
+                    distinct[entry.fingerprint] = entry
+            self._levels[reticulations] = _ranked(distinct.values())[: self._keep]
 
     def best(self, max_reticulations: int | None = None) -> list[ScoredNetwork]:
         """Best first, without networks that only tie with a simpler one."""
-        ranked: list[ScoredNetwork] = []
+        kept: list[_Entry] = []
         for reticulations, level in sorted(self._levels.items()):
             if max_reticulations is not None and reticulations > max_reticulations:
                 break
-            simpler = max(map(self._merit, ranked), default=-float("inf"))
-            ranked += [f for f in level if abs(self._merit(f) - simpler) >= self._least_gain]
-        return sorted(ranked, key=self._merit, reverse=True)[: self._keep]
+            simpler = max((entry.merit for entry in kept), default=None)
+            kept += [
+                entry
+                for entry in level
+                if simpler is None
+                or abs(entry.merit - simpler) >= least_gain(self._scorer, simpler)
+            ]
+        sign = self._scorer.sign
+        return [e.found._replace(score=sign * e.merit) for e in _ranked(kept)[: self._keep]]
 
     def contenders(self) -> list[ScoredNetwork]:
         """The best few for each number of reticulations."""
-        return [found for level in self._levels.values() for found in level]
+        return [entry.found for level in self._levels.values() for entry in level]
 
     def result(self, max_reticulations: int, seed: int, finished: bool = True) -> SearchResult:
         stages = range(min(self._levels), max_reticulations + 1)
         return SearchResult(self.best(), {k: self.best(k) for k in stages}, seed, finished)
 
-    def _merit(self, found: ScoredNetwork) -> float:
-        return self._sign * found.score
+
+def least_gain(scorer: Scorer, score: float) -> float:
+    """What a reticulation must be worth to stay, beside a score of this size."""
+    return max(scorer.least_gain, TUNING.score_precision * abs(score))
+
+
+def _ranked(entries: Iterable[_Entry]) -> list[_Entry]:
+    """Best first. Scores that differ only by rounding become equal, and go by fingerprint."""
+    level: list[_Entry] = []
+    for entry in sorted(entries, key=lambda entry: -entry.merit):
+        tied = level and math.isclose(entry.merit, level[-1].merit, rel_tol=_ROUNDING)
+        level.append(entry._replace(merit=level[-1].merit) if tied else entry)
+    return sorted(level, key=lambda entry: (-entry.merit, entry.fingerprint))

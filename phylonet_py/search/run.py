@@ -1,8 +1,11 @@
-"""One seeded run of a search. Runs share nothing, so they can go to any thread or machine."""
+"""One seeded run of a search.
+
+Runs need nothing from each other, so they can go to any thread or machine.
+"""
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from phylonet_py._core.network.point import Point
@@ -14,8 +17,8 @@ from phylonet_py.search.guide import Guide
 from phylonet_py.search.named_hybrids import with_named_hybrids
 from phylonet_py.search.results import RunResult
 from phylonet_py.search.settings import SearchSettings
-
-_START_NOISE = 0.15
+from phylonet_py.search.shared_work import SharedWork
+from phylonet_py.tuning import TUNING, MoveWeights
 
 # Finds a run's networks; if it is cancelled, the best so far.
 Strategy = Callable[["Run", Control], list[ScoredNetwork]]
@@ -34,6 +37,7 @@ class Run:
     # A network that the stages below `first_stage` ended with, in place of a start.
     earlier: Network | None = None
     first_stage: int = 0
+    shared: SharedWork = field(default_factory=SharedWork)
 
     def __call__(self, control: Control) -> RunResult:
         began = time.monotonic()
@@ -44,7 +48,9 @@ class Run:
         criterion = guide = scorer.kernel(self.settings.max_length, control)
         if scorer.guide is not scorer:
             guide = self.guide.triples.kernel(self.settings.max_length, control)
-        return Searcher(criterion, guide, scorer.species, self.settings, self.threads)
+        return Searcher(
+            criterion, guide, scorer.species, self.settings, self.threads, scorer.weight_scale
+        )
 
     def random(self, purpose: object) -> Random:
         return Random(f"{self.settings.seed} {self.number} {purpose}")
@@ -61,7 +67,8 @@ class Run:
         settings, random = self.settings, self.random("start")
         start = settings.start
         if start is None:
-            noise = _START_NOISE if self.number and settings.move_weights[3] else 0.0
+            blurred = self.number and MoveWeights(*settings.move_weights).tail
+            noise = TUNING.start_noise if blurred else 0.0
             start = self.guide.start_tree(settings.outgroup, noise, random)
         return with_named_hybrids(start, settings, random)
 

@@ -16,6 +16,7 @@ from phylonet_py.search.guide import Guide
 from phylonet_py.search.results import Ranking, RunResult, SearchResult
 from phylonet_py.search.run import Run
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.search.shared_work import SharedWork
 from phylonet_py.search.staged import fit_and_prune, fit_only
 from phylonet_py.search.starts import checked_start
 from phylonet_py.search.strategies import strategy_for
@@ -59,6 +60,7 @@ class Search:
         count = max(self.settings.runs, 1)
         helped = len(self.scorer.species) >= self.scorer.species_for_helpers
         each = max(threads // count, 1) if helped else 1
+        shared = SharedWork()
         return [
             Run(
                 self.scorer,
@@ -69,6 +71,7 @@ class Search:
                 each,
                 earlier,
                 self._first_stage,
+                shared,
             )
             for number, earlier in zip(range(count), cycle(self._earlier))
         ]

@@ -1,15 +1,28 @@
 """The search for networks of at most k reticulations: a greedy ascent, and escapes from it."""
 
+from collections.abc import Callable, Hashable
+from functools import partial
 from itertools import count
 from random import Random
+from typing import NamedTuple
 
 from phylonet_py._core.network.point import Point
-from phylonet_py._core.search.annealing import anneal, shake
-from phylonet_py._core.search.climbing import additions, climb, removals
-from phylonet_py._core.search.searcher import Searcher
+from phylonet_py._core.search.annealing import anneal, shake, without_random_edge
+from phylonet_py._core.search.climbing import additions, climb, cross_plateaus, regrafts, removals
+from phylonet_py._core.search.searcher import Memory, Searcher
 from phylonet_py.criteria.base import Breadth
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.search.shared_work import SharedWork
 from phylonet_py.tuning import TUNING, MoveWeights
+
+
+class Ascent(NamedTuple):
+    """Where a greedy search ended, and what it learnt on the way."""
+
+    key: Hashable
+    end: Point
+    memory: Memory
+    grown: dict[int, list[Point]]
 
 
 def best_of(points: list[Point]) -> Point:
@@ -17,7 +30,10 @@ def best_of(points: list[Point]) -> Point:
 
 
 class Stage:
-    """A stage knows nothing of later ones, so a larger K repeats a smaller one and goes on."""
+    """A stage knows nothing of later ones, so a larger K repeats a smaller one and goes on.
+
+    Its greedy steps depend only on the topology that they start from, so runs share them.
+    """
 
     def __init__(
         self,
@@ -26,100 +42,178 @@ class Stage:
         breadth: Breadth,
         limit: int,
         random: Random,
+        shared: SharedWork | None = None,
     ) -> None:
         self._searcher = searcher
         self._settings = settings
         self._breadth = breadth
+        self._limit = limit
         self._random = random
+        self._shared = shared or SharedWork()
         moves = MoveWeights(*settings.move_weights)
         self._may_add = moves.add > 0
         # Taking an edge out and putting it back anywhere is the replace move, at any distance.
         self._may_replace = moves.replace > 0 and settings.max_move is None
+        self._may_regraft = moves.tail > 0 and settings.max_move is None
         self._proposals_left = 2**62 if settings.max_proposals is None else settings.max_proposals
-        self._rough = False
-        self._grown: dict[tuple[int, int], list[Point]] = {}
+        self._grown: dict[int, list[Point]] = {}
         searcher.begin_stage(limit, random.getrandbits(64))
 
-    def search(self, start: Point, proposal: Point | None, escape: bool) -> Point:
-        """Adds the best reticulation edge to the last stage's best, and improves the result."""
-        # Without escapes there is no telling whether the landscape is rough.
-        self._rough = not escape
-        found = [self._climb(each) for each in (start, proposal) if each]
-        point = self._polish(best_of(found + (self._grow(start) if self._may_add else [])))
+    def greedy_end(self, start: Point) -> Point:
+        """The best network that greedy steps lead to, which is the same in every run."""
+        return self._ascent(self._ascend, start).end
+
+    def search(
+        self, start: Point, proposal: Point | None, escape: bool, usual: Point | None = None
+    ) -> Point:
+        """Adds the best reticulation edge to the last stage's best, and improves the result.
+
+        All runs ascend from `usual`. A start that differs from it only in detail needs no full
+        ascent of its own.
+        """
+        searcher = self._searcher
+        ascent = self._ascent(self._ascend, usual or start)
+        best = ascent.end
+        if usual and (own := climb(searcher, start)).fingerprint != usual.fingerprint:
+            if abs(own.score - usual.score) < TUNING.detail * (best.score - usual.score):
+                found = additions(searcher, own, self._breadth.shortlist, self._may_add)
+                best = best_of([best, *map(self._climb_new_path, found)])
+            else:
+                ascent = self._ascent(self._ascend, own)
+                best = ascent.end
+        if proposal and self._beats(other := climb(searcher, proposal), best):
+            best = self._ascent(self._settle, other, ascent).end
         if escape:
-            point = self._escape(point, max(point.score - start.score, self._searcher.unit))
-        point = climb(self._searcher, point, TUNING.last_radius, everywhere=True)
+            best = self._escape(best, max(best.score - start.score, searcher.unit), ascent)
+        return best
+
+    def _ascent(
+        self, step: Callable[[Point], Point], point: Point, after: Ascent | None = None
+    ) -> Ascent:
+        """The step, made with the memory of `after` and with nothing that is this run's own."""
+        searcher, shared = self._searcher, self._shared
+        standardised = partial(searcher.standardised, point)
+        point = shared.get(("standardised", searcher.unit, point.identity), standardised)
+        key = (self._limit, searcher.unit, point.identity, after and after.key)
+
+        def work() -> Point:
+            self._grown = dict(after.grown if after else {})
+            searcher.recall(
+                after and after.memory, (point.fingerprint + self._settings.seed) % 2**64
+            )
+            return step(searcher.keep(point))
+
+        ascent = shared.get(key, lambda: Ascent(key, *searcher.recorded(work), self._grown))
+        searcher.recall(ascent.memory, self._random.getrandbits(64))
+        return ascent
+
+    def _ascend(self, start: Point) -> Point:
+        start = climb(self._searcher, start)
+        return self._settle(best_of([start, *(self._grow(start) if self._may_add else [])]))
+
+    def _settle(self, point: Point) -> Point:
+        point = climb(self._searcher, self._polish(point), radius=2, everywhere=True)
+        point = cross_plateaus(self._searcher, point)
+        while self._may_regraft:
+            found = regrafts(self._searcher, point, self._breadth.shortlist, TUNING.regrafts)
+            better = best_of([point, *map(self._climb_new_path, found)])
+            if not self._beats(better, point):
+                break
+            point = better
         return self._polish(point)
 
-    def _climb(self, point: Point) -> Point:
-        """With the shortest moves only, as most candidates are not worth more."""
-        return climb(self._searcher, point, 1)
+    def _beats(self, point: Point, rival: Point) -> bool:
+        return point.score > rival.score + self._searcher.least_step
+
+    def _climb_new_path(self, point: Point) -> Point:
+        return climb(self._searcher, point, new_paths=True)
 
     def _grow(self, point: Point) -> list[Point]:
-        beam = round(self._breadth.beam * (TUNING.rough if self._rough else 1))
-        if (point.fingerprint, beam) not in self._grown:
+        if point.fingerprint not in self._grown:
+            beam = round(TUNING.rough * self._breadth.beam)
             found = additions(self._searcher, point, self._breadth.shortlist, beam)
-            self._grown[point.fingerprint, beam] = [
-                climb(self._searcher, each, 1, new_paths=True) for each in found
-            ]
-        return self._grown[point.fingerprint, beam]
+            self._grown[point.fingerprint] = [self._climb_new_path(each) for each in found]
+        return self._grown[point.fingerprint]
 
     def _polish(self, point: Point) -> Point:
         """Moves each reticulation edge to its best place, until none moves."""
         while self._may_replace:
-            for reduced in self._without_one_edge(point):
+            room = [point] if self._may_add and point.reticulations < self._limit else []
+            for reduced in room + self._without_one_edge(point):
                 better = best_of([point, *self._grow(reduced)])
-                if better.score > point.score + self._searcher.least_step:
+                if self._beats(better, point):
                     point = better
                     break
             else:
                 break
         return point
 
+    def _polish_briefly(self, point: Point, rival: Point) -> Point:
+        """Some steps of a narrower polish, which ends as soon as it meets or beats the rival."""
+        searcher, reduced = self._searcher, self._without_one_edge(point)
+        shortlist = round(TUNING.brief_polish_shortlist * self._breadth.shortlist)
+        for each in self._random.sample(reduced, min(len(reduced), TUNING.brief_polish_steps)):
+            found = additions(searcher, each, shortlist, self._breadth.beam)
+            point = best_of([point, *map(self._climb_new_path, found)])
+            if not self._beats(rival, point):
+                break
+        return climb(searcher, point)
+
     def _without_one_edge(self, point: Point) -> list[Point]:
         found = removals(self._searcher, point)
         return [each for each, _ in found if each.reticulations == point.reticulations - 1]
 
-    def _escape(self, best: Point, gain: float) -> Point:
+    def _escape(self, best: Point, gain: float, ascent: Ascent) -> Point:
         """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
         same = max(
             TUNING.same_peak_steps * self._searcher.least_step, TUNING.same_peak_share * gain
         )
-        confidence = 0.0
+        detail = TUNING.detail * gain
+        confidence, may_polish = 0.0, self._may_replace
         needed = enough = self._breadth.escapes * self._settings.patience / 100
         for turn in count():
             if confidence >= needed or self._proposals_left <= 0:
                 break
             rebuild = turn % 2 and best.reticulations and self._may_replace
             point = self._rebuild(best) if rebuild else self._anneal(best, gain)
+            if detail < best.score - point.score < gain:
+                point = climb(self._searcher, point, radius=2)
+            if may_polish and same < best.score - point.score < TUNING.near_peak * gain:
+                point, may_polish = self._polish_briefly(point, best), False
             if point.score > best.score + same:
-                confidence, needed, self._rough = 0, TUNING.rough * enough, True
+                confidence, needed = 0, TUNING.rough * enough
             elif point.score > best.score - same:
                 confidence += 1
             else:
                 confidence += TUNING.confidence_from_lower_peak
-            if point.score > best.score + self._searcher.least_step:
-                best = self._polish(point)
+            if self._beats(point, best):
+                settled = point.score < best.score + detail
+                best = point if settled else self._ascent(self._settle, point, ascent).end
         return best
 
     def _anneal(self, point: Point, gain: float) -> Point:
-        proposals = min(self._breadth.proposals, self._proposals_left)
+        proposals = min(
+            round(TUNING.annealing_length * self._breadth.proposals), self._proposals_left
+        )
         self._proposals_left -= proposals
         hot = gain * 10 ** self._random.uniform(*TUNING.heat_exponents)
         hot *= not self._settings.hill_climb
-        return self._climb(anneal(self._searcher, point, proposals, hot, hot / TUNING.cooling))
+        searcher = self._searcher
+        return climb(searcher, anneal(searcher, point, proposals, hot, hot / TUNING.cooling))
 
     def _rebuild(self, best: Point) -> Point:
         """Removes some reticulation edges, and adds good ones that need not be the best."""
-        point, random = best, self._random
+        searcher, point, random = self._searcher, best, self._random
         for _ in range(random.randint(1, min(TUNING.rebuild_removals, best.reticulations))):
-            point = random.choice(self._without_one_edge(point) or [point])
-        point = self._climb(shake(self._searcher, point, random.randint(0, TUNING.rebuild_moves)))
+            point = without_random_edge(searcher, point)
+        point = climb(searcher, shake(searcher, point, random.randint(0, TUNING.rebuild_moves)))
+        shortlist = round(TUNING.rebuild_shortlist * self._breadth.shortlist)
         for _ in range(best.reticulations - point.reticulations):
             rank = random.randint(1, TUNING.rebuild_rank)
-            blur = random.uniform(0, TUNING.rebuild_blur)
-            found = additions(self._searcher, point, self._breadth.shortlist, rank, blur)
+            found = additions(
+                searcher, point, shortlist, rank, random.uniform(*TUNING.rebuild_blur)
+            )
             if not found:
                 return best
-            point = self._climb(found[-1])
+            point = climb(searcher, found[-1])
         return point

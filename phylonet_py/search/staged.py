@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 from phylonet_py._core.network.point import Point
 from phylonet_py._core.search.paper_annealing import sample_and_anneal
@@ -12,12 +14,12 @@ from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.errors import Cancelled
 from phylonet_py.search.harvest import Harvest
 from phylonet_py.search.run import Run
+from phylonet_py.search.shared_work import SharedWork
 from phylonet_py.search.stage import Stage
+from phylonet_py.tuning import TUNING, MoveWeights
 
 # With hundreds of species, the exact scores of all its networks would delay a stopped run.
 _SECONDS_TO_WIND_UP = 0.3
-# A run ends after this many stages in a row whose reticulation gains nothing.
-IDLE_STAGES = 3
 
 
 def staged(run: Run, control: Control) -> list[ScoredNetwork]:
@@ -44,7 +46,7 @@ def paper(run: Run, control: Control) -> list[ScoredNetwork]:
     def explore(searcher: Searcher, harvest: Harvest) -> None:
         point = searcher.start(run.start_point())
         searcher.begin_stage(settings.max_reticulations, run.random("paper").getrandbits(64))
-        share = settings.move_weights[6] / (sum(settings.move_weights) or 1)
+        share = MoveWeights(*settings.move_weights).parameter / (sum(settings.move_weights) or 1)
         proposals = 2**62 if settings.max_proposals is None else settings.max_proposals
         sample_and_anneal(searcher, point, share, proposals)
         harvest.gather()
@@ -75,7 +77,7 @@ def harvested(
     """The best of what `explore` finds, or has found when it is cancelled."""
     scorer = run.scorer
     with closing(run.searcher(scorer, control)) as searcher:
-        harvest = Harvest(searcher, scorer, run.settings)
+        harvest = Harvest(searcher, scorer, run.settings, run.shared)
         try:
             explore(searcher, harvest)
             points = harvest.best()
@@ -83,11 +85,15 @@ def harvested(
             points = sorted([*harvest.best(), *searcher.kept()[:1]], key=lambda p: -p.score)
     began, networks = time.monotonic(), []
     for point in points:
-        network = point.network(scorer.species)
-        networks.append(scorer.adopt(network, point.score, run.settings.max_length))
+        networks.append(run.shared.get(("adopted", point.identity), partial(_adopted, run, point)))
         if control.cancelled and time.monotonic() > began + _SECONDS_TO_WIND_UP:
             break
     return networks
+
+
+def _adopted(run: Run, point: Point) -> ScoredNetwork:
+    network = point.network(run.scorer.species)
+    return run.scorer.adopt(network, point.score, run.settings.max_length)
 
 
 def _stages(
@@ -98,13 +104,16 @@ def _stages(
     proposals: Iterator[Point] | None = None,
 ) -> Iterator[Point]:
     """The best network of each stage. `proposals` gives a second start for each."""
-    idle = 0
+    idle, shared = 0, run.shared if scorer is run.scorer else run.shared.get("guide", SharedWork)
+    first = shared.get(("start", run.earlier), replace(run, number=0).start_point)
+    usual = searcher.fitted(first) if first.reticulations <= point.reticulations else None
     for limit in run.stages(point):
-        stage = Stage(searcher, run.settings, scorer.breadth, limit, run.random(limit))
+        stage = Stage(searcher, run.settings, scorer.breadth, limit, run.random(limit), shared)
         proposal = next(proposals, None) if proposals else None
         before = point.score
-        point = stage.search(point, proposal and searcher.start(proposal), run.number > 0)
+        point = stage.search(point, proposal and searcher.start(proposal), run.number > 0, usual)
+        usual = usual and stage.greedy_end(usual)
         yield point
         idle = 0 if point.score - before >= scorer.least_gain else idle + 1
-        if idle == IDLE_STAGES:
+        if idle == TUNING.idle_stages:
             break
