@@ -12,7 +12,9 @@ from phylonet_py.analysis.rescoring import Rescored
 from phylonet_py.analysis.workflow import Analysis, AnalysisInterrupted, Level, analyze
 from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.conveniences import add_conveniences
+from phylonet_py.criteria.allopolyploid import AllopolyploidScorer
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
+from phylonet_py.criteria.branch_lengths import BranchLengthScorer
 from phylonet_py.criteria.choice import score
 from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.criteria.mixture import MixtureScorer
@@ -56,6 +58,8 @@ from phylonet_py.search.settings import SearchSettings
 add_conveniences()
 
 __all__ = [
+    "AllopolyploidScorer",
+    "BranchLengthScorer",
     "Analysis",
     "AnalysisInterrupted",
     "Cancelled",

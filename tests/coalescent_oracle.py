@@ -12,8 +12,8 @@ NETWORK = Network.from_newick(
 )
 
 
-def topology_counts(replicates, seed):
-    """Newick topologies of one lineage per species, and how often each came up."""
+def simulated(replicates, seed):
+    """tskit's trees of one lineage per species, whose tips are in the order of NETWORK.taxa."""
     demography = msprime.Demography()
     names = {}
 
@@ -38,13 +38,17 @@ def topology_counts(replicates, seed):
             demography.add_population_split(age[node], derived=derived, ancestral=ancestral)
     demography.sort_events()
     samples = {population(NETWORK.edges_above[leaf][0]): 1 for leaf in NETWORK.leaves}
-
-    def text(tree, node):
-        parts = sorted(text(tree, child) for child in tree.children(node))
-        return f"({','.join(parts)})" if parts else NETWORK.taxa[node]
-
-    simulated = msprime.sim_ancestry(
+    sequences = msprime.sim_ancestry(
         samples, demography=demography, ploidy=1, num_replicates=replicates, random_seed=seed
     )
-    trees = (sequence.first() for sequence in simulated)
-    return Counter(text(tree, tree.root) + ";" for tree in trees)
+    return (sequence.first() for sequence in sequences)
+
+
+def text(tree, node):
+    parts = sorted(text(tree, child) for child in tree.children(node))
+    return f"({','.join(parts)})" if parts else NETWORK.taxa[node]
+
+
+def topology_counts(replicates, seed):
+    """Newick topologies, and how often each came up."""
+    return Counter(text(tree, tree.root) + ";" for tree in simulated(replicates, seed))

@@ -12,7 +12,7 @@ ROWS = [line.split("|")[1:-1] for line in PAGE.split("\n## ")[1].splitlines() if
 @pytest.mark.parametrize("name", SUPPORTED)
 def test_the_page_lists_the_switches_of_each_command(name):
     (row,) = (row for row in ROWS if f"`{name}`" in row[0])
-    taken, refused = (set(re.findall(r"-(\w+)", cell)) for cell in row[1:])
+    taken, refused = (set(re.findall(r"[` ]-(\w+)", cell)) for cell in row[1:])
     switches = find_command(name).switches
     assert refused == {key for key, switch in switches.items() if switch.unsupported}
     assert taken == set(switches) - refused

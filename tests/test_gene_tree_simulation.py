@@ -98,7 +98,7 @@ def test_a_result_file_may_follow_the_map(run_nexus, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "newick", "message"),
     [
-        ("2 -ms /usr/bin/ms", NETWORK, "-ms of SimGTinNetwork is not supported"),
+        ("2 -ms /usr/bin/ms", "((A:1,B:2):1,C:2);", "not ultrametric, which -ms needs"),
         ("many", NETWORK, "Expected a number of gene trees"),
         ("2 -a <A:a; Z:z>", NETWORK, "Species 'Z' of the taxon map is not in the network"),
         ("2", "((A,B),C);", "above 'A', 'B' has no length"),

@@ -56,13 +56,6 @@ def test_recorded_layouts_with_scores_at_least_as_good(run, case, tmp_path):
     assert ours >= theirs
 
 
-@cases("commands/*-bl-*", "commands/infernetwork_ml_*")
-def test_what_is_not_implemented_is_refused_by_name_before_anything_runs(run, case):
-    status, out, err = run(case)
-    assert (status, out) == (1, "")
-    assert re.search(r"(-bl|_Bootstrap|_CV) .*not supported", err)
-
-
 def test_each_printed_score_belongs_to_its_network(run):
     case = CASES / "infer" / "dendroscope.nex"
     out = run(case).out

@@ -2,11 +2,16 @@
 
 from phylonet_py._core.trees.forest cimport Forest
 
+from itertools import chain
+
 import numpy as np
 
 
 cdef class GeneClades:
-    def __cinit__(self, trees, const int[::1] species_of_taxon not None, int species_count):
+    def __cinit__(
+        self, trees, const int[::1] species_of_taxon not None, int species_count, bint pooled=False
+    ):
+        """If `pooled`, all trees are one sample, whatever species they hold."""
         cdef Forest forest = Forest(trees)
         cdef const double[::1] weights = trees.weights
         cdef Py_ssize_t index
@@ -16,11 +21,13 @@ cdef class GeneClades:
             raise ValueError("One species for each taxon and one weight for each tree are needed.")
         self.arena = Arena()
         self.species_count = species_count
-        self.source = (trees, np.asarray(species_of_taxon), species_count)
+        self.source = (trees, np.asarray(species_of_taxon), species_count, pooled)
         for index in range(forest.count):
             tree = forest.tree(index)
             if weights[index]:
                 by_sample.setdefault(species_in(&tree, species_of_taxon), []).append(index)
+        if pooled:
+            by_sample = {frozenset().union(*by_sample): list(chain(*by_sample.values()))}
         self.samples = <Sample*> self.arena.take(len(by_sample) * sizeof(Sample))
         for sample, members in by_sample.items():
             self.add_species(sample)

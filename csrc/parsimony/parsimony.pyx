@@ -5,6 +5,7 @@ from libc.string cimport memcpy
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.control cimport Control
 from phylonet_py._core.fitting.criterion cimport Criterion, FitLimits
+from phylonet_py._core.parsimony.free_edges cimport marked_edges
 from phylonet_py._core.parsimony.gene_clades cimport Clade, GeneClades, Sample
 from phylonet_py._core.network.net cimport NONE, Binary, Net, is_hybrid
 from phylonet_py._core.parsimony.routing cimport STEP, Router, Span
@@ -45,13 +46,9 @@ cdef class Parsimony(Criterion):
         places in `network.network.edges`; `free_edges` cost nothing.
         """
         cdef Arena arena = Arena()
-        cdef bint* free = <bint*> arena.take(2 * network.net.size * sizeof(bint))
+        cdef bint* free = marked_edges(network, self.species_count, free_edges)
         cdef double* bound = <double*> arena.take(2 * network.net.size * sizeof(double))
         cdef double total
-        if network.net.leaves < self.species_count:
-            raise ValueError("The network lacks some species.")
-        for edge in range(network.edge_count):
-            free[network.edge_of[edge]] = edge in free_edges
         with nogil:
             self.router.load(&network.net, free)
             total = self.add_up(bound if trace else NULL)

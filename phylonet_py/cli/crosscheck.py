@@ -22,6 +22,8 @@ _SCORE_NAMES = {
     "pseudo": "log pseudo-likelihood",
     "likelihood": "log likelihood",
     "parsimony": "extra lineages",
+    "branch-lengths": "log likelihood with branch lengths",
+    "allopolyploid": "extra lineages on the multi-labelled tree",
 }
 
 
@@ -146,6 +148,7 @@ def _row(found: "Rescored") -> str:
 
 def _comparison(theirs: "SavedNetwork", ours: "SavedNetwork", criterion: str) -> list[str]:
     from phylonet_py.analysis.rescoring import same_score
+    from phylonet_py.criteria.choice import criterion_class
     from phylonet_py.model.editing import restricted
     from phylonet_py.networks.distances import network_distance
 
@@ -166,6 +169,6 @@ def _comparison(theirs: "SavedNetwork", ours: "SavedNetwork", criterion: str) ->
         return lines
     if same_score(ours.score, theirs.score):
         return [*lines, "The scores are equal."]
-    ahead = (ours.score > theirs.score) != (criterion == "parsimony")
+    ahead = (ours.score > theirs.score) != (criterion_class(criterion).sign < 0)
     winner = "phylonet-py" if ahead else "PhyloNet"
     return [*lines, f"The score of {winner} is better by {abs(ours.score - theirs.score):.6g}."]

@@ -2,20 +2,22 @@
 
 from phylonet_py._core.support.control import Control
 from phylonet_py.commands.call import Call, Command, Job
+from phylonet_py.commands.likelihoods import likelihood_of
 from phylonet_py.commands.network_search import FITTING_SWITCHES, LOG_PROBABILITY, execution_for
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import (
     FLAG,
     GENE_TREE_SWITCHES,
     THREADS,
-    UNSUPPORTED,
     Switch,
     integer,
     one_of,
 )
 from phylonet_py.criteria.base import ScoredNetwork
+from phylonet_py.criteria.branch_lengths import BranchLengthScorer
 from phylonet_py.criteria.choice import criterion_class, make_scorer
 from phylonet_py.criteria.smooth import SmoothScorer
+from phylonet_py.errors import Cancelled, InputError
 from phylonet_py.model.numbers import java_double
 from phylonet_py.model.taxon_map import require_species
 from phylonet_py.search.settings import PHYLONET_MAX_LENGTH
@@ -24,11 +26,13 @@ from phylonet_py.search.settings import PHYLONET_MAX_LENGTH
 def prepare(call: Call) -> Job:
     values, options = call.values, call.script.options
     network = call.network(call.positional[0])
-    criterion = "pseudo" if "pseudo" in values else "likelihood"
+    if "pseudo" in values and "bl" in values:
+        raise InputError("-bl and -pseudo exclude each other: triples have no branch lengths.")
+    criterion = "pseudo" if "pseudo" in values else likelihood_of(call)
     over_roots = criterion_class(criterion).sums_over_roots
     loci = call.loci(call.positional[1], set_list=True, sums_over_roots=over_roots)
     scorer = make_scorer(loci, criterion, values.get("pl"))
-    assert isinstance(scorer, SmoothScorer)
+    assert isinstance(scorer, SmoothScorer | BranchLengthScorer)
     require_species(scorer.species, network.taxa, "network")
     if "o" not in values:
         scorer.check(network)
@@ -45,7 +49,12 @@ def prepare(call: Call) -> Job:
         )
 
     def job(session: Session) -> list[str]:
-        shown = execution_for(call, session).one("scoring", task)
+        execution = execution_for(call, session)
+        # A fit that is stopped among its restarts still gives the best so far.
+        shown = dict(execution.map("scoring", [task])).get(0)
+        if shown is None:
+            raise execution.stopped or Cancelled("The scoring was stopped.")
+        session.unfinished = execution.stopped
         return [
             "Species Network:",
             shown.network.to_newick(inner_labels=False),
@@ -58,7 +67,7 @@ def prepare(call: Call) -> Job:
 SWITCHES = {
     "m": Switch(one_of("ac", "mul")),
     "pseudo": FLAG,
-    "bl": UNSUPPORTED,
+    "bl": FLAG,
     "x": Switch(integer(0, 10_000)),
     "pl": THREADS,
 }

@@ -49,6 +49,9 @@ class Call:
         self.result_file: str | None = None
         self.prepared_loci: Loci | None = None  # what `loci` last gave
         self.problems: list[InputError] = []
+        # MCMC_GT -sum has a switch in the place of the trees.
+        if self.positional and (name := _switch_name(self.positional[0])) in command.switches:
+            self._read_switch(name, [], command.switches)
         if len(self.positional) < command.required:
             raise InputError(
                 f"Expected at least {command.required} parameters for command {statement.name} "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from phylonet_py.analysis.rescoring import Rescored, rescore
 from phylonet_py.commands.call import Call, Job
+from phylonet_py.commands.likelihoods import likelihood_of
 from phylonet_py.commands.runner import prepare_all
 from phylonet_py.commands.script import Script
 from phylonet_py.commands.script_options import ScriptOptions
@@ -31,7 +32,7 @@ class CommandCheck:
 
     name: str
     line: int
-    criterion: str  # of its results: pseudo, likelihood or parsimony
+    criterion: str  # of its results: a key of criteria.choice.CRITERIA
     networks: list[Rescored]  # each once, results before those of runs
     ours: SavedNetwork | None  # the best that this program finds, if it searched
 
@@ -96,6 +97,9 @@ def _owner(saved: SavedNetwork, calls: list[Call]) -> Call:
 
 def _rescore_all(call: Call, saved: list[SavedNetwork]) -> list[Rescored]:
     """PhyloNet lists the networks that it keeps after every run; each counts once."""
+    if call.statement.name.lower() == "infernetwork_ml_bootstrap":
+        # Most of its runs are on simulated trees, which it does not print.
+        saved = [network for network in saved if network.final]
     distinct: dict[object, SavedNetwork] = {}
     for network in sorted(saved, key=lambda network: not network.final):
         distinct.setdefault((network.network.to_newick(inner_labels=False), network.score), network)
@@ -116,9 +120,11 @@ def _criterion(call: Call, final: bool) -> str:
     name = call.statement.name.lower()
     if name == "infernetwork_mp":
         return "parsimony"
+    if name == "infernetwork_mp_allopp":
+        return "allopolyploid"
     if name == "infernetwork_mpl":
         return "likelihood" if final and "po" in call.values else "pseudo"
-    return "pseudo" if "pseudo" in call.values else "likelihood"
+    return "pseudo" if "pseudo" in call.values else likelihood_of(call)
 
 
 def _known_fault(call: Call, criterion: str, scorer: Scorer) -> str:

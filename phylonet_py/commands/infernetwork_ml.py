@@ -3,23 +3,14 @@
 import time
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.network_search import (
-    FITTING_SWITCHES,
-    SEARCH_SWITCHES,
-    minutes,
-    prepare_search,
-    result_lines,
-    run_search,
-)
+from phylonet_py.commands.likelihoods import ML_SWITCHES, prepare_ml_search
+from phylonet_py.commands.network_search import minutes, result_lines, run_search
 from phylonet_py.commands.session import Session
-from phylonet_py.commands.switches import FLAG, UNSUPPORTED
-from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.errors import notes
 
 
 def prepare(call: Call) -> Job:
-    loci = call.loci(call.positional[0], set_list=True, searches=True, sums_over_roots=True)
-    search = prepare_search(call, LikelihoodScorer(loci), runs=5, keep=1)
+    search = prepare_ml_search(call, set_list=True)
 
     def job(session: Session) -> list[str]:
         began = time.monotonic()
@@ -31,5 +22,4 @@ def prepare(call: Call) -> Job:
     return job
 
 
-# -po asks for a final fit, which every result gets.
-COMMAND = Command(2, SEARCH_SWITCHES | FITTING_SWITCHES | {"po": FLAG, "bl": UNSUPPORTED}, prepare)
+COMMAND = Command(2, ML_SWITCHES, prepare)

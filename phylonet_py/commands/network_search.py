@@ -110,11 +110,7 @@ def run_search(
     """Writes PhyloNet's progress blocks, and gives the networks, as ranked by `rerank` if given."""
 
     def report(run: int, networks: list[ScoredNetwork], seconds: float) -> None:
-        lines = "".join(f"{java_double(f.score)}: {f.network.to_newick()}\n" for f in networks)
-        session.write(
-            f"\nResults after run #{run}\n{lines}Running Time (min): {minutes(seconds)}\n"
-            f"{'=' * 31}\n\n"
-        )
+        session.write(progress_block(run, networks, seconds))
 
     settings = search.settings
     if call.values.get("rs", call.script.options.seed) is None:
@@ -143,6 +139,13 @@ def run_search(
     if fixed and not fixed.hybrids and not result.best.network.major_tree().same_topology(fixed):
         notes.warning("the best result displays the fixed start tree, but not as its major tree")
     return result.networks
+
+
+def progress_block(run: int, networks: list[ScoredNetwork], seconds: float) -> str:
+    lines = "".join(f"{java_double(f.score)}: {f.network.to_newick()}\n" for f in networks)
+    return (
+        f"\nResults after run #{run}\n{lines}Running Time (min): {minutes(seconds)}\n{'=' * 31}\n\n"
+    )
 
 
 def minutes(seconds: float) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from phylonet_py.errors import notes
 from phylonet_py.formats.statements import Argument, Kind
 from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 
@@ -75,6 +76,11 @@ def _taxon_map(parameter: Argument) -> TaxonMap:
     return parameter.alleles
 
 
+def note_ms_unused() -> None:
+    notes.info("the path after -ms is ignored; the built-in simulator draws the trees")
+
+
+MS_PATH = Switch(identifier)
 GENE_TREE_SWITCHES = {
     "a": Switch(_taxon_map, "Expected a taxa map such as <A:a1,a2; B:b1> after -a, found {value}"),
     "b": Switch(number, "Unrecognized bootstrap value {value}"),

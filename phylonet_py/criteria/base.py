@@ -100,6 +100,10 @@ class Scorer(ABC):
         """A better fit of a search's result, where the kernel only approximates the criterion."""
         return []
 
+    def tie_rank(self, network: Network) -> int:
+        """Of two networks with one score, that of lower rank comes first."""
+        return 0
+
     def locus_scores(self, network: Network) -> Floats:
         """The score of one copy of each locus."""
         loci, known = self.loci, dict[object, float]()

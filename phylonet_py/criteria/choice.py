@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from phylonet_py._core.support.control import Control
+from phylonet_py.criteria.allopolyploid import AllopolyploidScorer
 from phylonet_py.criteria.base import Scorer
+from phylonet_py.criteria.branch_lengths import BranchLengthScorer
 from phylonet_py.criteria.likelihood import LikelihoodScorer
 from phylonet_py.criteria.mixture import MixtureScorer
 from phylonet_py.criteria.parsimony import ParsimonyScorer
@@ -21,6 +23,8 @@ CRITERIA: dict[str, tuple[type[Scorer], type[Scorer]]] = {
     "pseudo": (TripleScorer, MixtureScorer),
     "likelihood": (LikelihoodScorer, LikelihoodScorer),
     "parsimony": (ParsimonyScorer, ParsimonyScorer),
+    "branch-lengths": (BranchLengthScorer, BranchLengthScorer),
+    "allopolyploid": (AllopolyploidScorer, AllopolyploidScorer),
 }
 
 

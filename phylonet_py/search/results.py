@@ -49,6 +49,7 @@ class Interrupted(KeyboardInterrupt):
 
 class _Entry(NamedTuple):
     merit: float  # higher is better
+    tie_rank: int
     fingerprint: int
     found: ScoredNetwork
 
@@ -68,7 +69,8 @@ class Ranking:
         arrived = defaultdict(list)
         for found in networks:
             fingerprint = Point(found.network, self._scorer.species_index, False).fingerprint
-            entry = _Entry(self._scorer.sign * found.score, fingerprint, found)
+            merit, rank = self._scorer.sign * found.score, self._scorer.tie_rank(found.network)
+            entry = _Entry(merit, rank, fingerprint, found)
             arrived[found.reticulations].append(entry)
         for reticulations, entries in arrived.items():
             distinct: dict[int, _Entry] = {}
@@ -108,9 +110,9 @@ def least_gain(scorer: Scorer, score: float) -> float:
 
 
 def _ranked(entries: Iterable[_Entry]) -> list[_Entry]:
-    """Best first. Scores that differ only by rounding become equal, and go by fingerprint."""
+    """Best first. Scores that differ only by rounding become equal, and go by rank."""
     level: list[_Entry] = []
     for entry in sorted(entries, key=lambda entry: -entry.merit):
         tied = level and math.isclose(entry.merit, level[-1].merit, rel_tol=_ROUNDING)
         level.append(entry._replace(merit=level[-1].merit) if tied else entry)
-    return sorted(level, key=lambda entry: (-entry.merit, entry.fingerprint))
+    return sorted(level, key=lambda entry: (-entry.merit, entry.tie_rank, entry.fingerprint))

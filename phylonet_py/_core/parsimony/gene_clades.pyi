@@ -3,4 +3,6 @@ from phylonet_py.model.gene_trees import GeneTrees
 
 class GeneClades:
     species_count: int
-    def __init__(self, trees: GeneTrees, species_of_taxon: Ints, species_count: int) -> None: ...
+    def __init__(
+        self, trees: GeneTrees, species_of_taxon: Ints, species_count: int, pooled: bool = False
+    ) -> None: ...

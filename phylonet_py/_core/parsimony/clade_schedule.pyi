@@ -1,0 +1,5 @@
+from phylonet_py.model.arrays import Ints
+from phylonet_py.model.gene_trees import GeneTrees
+
+class CladeSchedule:
+    def __init__(self, trees: GeneTrees, species_of_taxon: Ints, species_count: int) -> None: ...
