@@ -168,13 +168,13 @@ def speed_table(options: argparse.Namespace) -> str:
         name = "pseudo" if switch else "likelihood"
         short = f"{command} -cl {iterations} -bl {iterations // 10} -sf 100"
         measured = java.run(data.script(short, net=data.truth))
-        if theirs := measured and _rates(measured):
+        if theirs := _rates(measured) if measured else None:
             rows.append([name, "PhyloNet", 100, *theirs.cells(), "", ""])
         for every in (100, 1000):
             script = data.script(f"{command} -sf {every}", net=data.truth)
             ours = _rates(measure([sys.executable, "-m", "phylonet_py", INPUT], script))
-            speed = ratio(ours.speed, theirs and theirs.speed)
-            mixing = ratio(ours.mixing, theirs and theirs.mixing)
+            speed = ratio(ours.speed, theirs.speed if theirs else None)
+            mixing = ratio(ours.mixing, theirs.mixing if theirs else None)
             rows.append([name, "phylonet-py", every, *ours.cells(), speed, mixing])
     header = ["Criterion", "Program", "`-sf`", "Iterations", "CPU", "Iterations/s"]
     ratios = ["Ratio of iterations", "Ratio of effective samples"]

@@ -164,7 +164,6 @@ def test_a_start_with_a_polytomy_and_extreme_numbers_is_left(run_nexus):
         ("-sn (ab,ac)", "2 start networks and 1 temperatures"),
         ("-sn (nope)", "nope"),
         ("-ts", "-ts of MCMC_GT is not supported"),
-        ("-sum", "-sum of MCMC_GT is not supported"),
         ("-cl 1000000000000 -sf 1", "GB of memory"),
     ],
 )
@@ -172,6 +171,12 @@ def test_mistakes_are_refused_before_anything_runs(mcmc, switches, message):
     outcome = mcmc(switches)
     assert (outcome.status, outcome.out) == (1, "")
     assert message in outcome.err
+
+
+def test_summarising_saved_chains_is_refused_by_name(run):
+    outcome = run(CASES / "sampling/mcmc-gt-sum.nex")
+    assert (outcome.status, outcome.out) == (1, "")
+    assert "Switch -sum of MCMC_GT is not supported" in outcome.err
 
 
 def test_the_time_limit_gives_the_summary_so_far(mcmc):

@@ -22,8 +22,10 @@ _LARGEST_LOGIT = 30.0  # beyond it a value rounds to 1
 _DIFFERENCE = 1e-4  # for the curvature
 _LEAST_CURVATURE = 0.3  # the prior alone gives 0.5
 _SMALL_GAIN = 0.01
-# A topology this many log units behind the best is not fitted further, nor explored.
+# A topology so many log units behind the best is not fitted further, or not explored. Most of
+# those have a needless reticulation, which makes them and their neighbours the dearest to compile.
 _HOPELESS = 20.0
+_UNPROMISING = 7.0
 # Of the logistic draws: between 0.57, which fits a normal, and 0.71, which fits the bare prior.
 _SPREAD = 0.6
 
@@ -57,7 +59,7 @@ class Modes:
         """Adds the neighbours of the best modes, best first, until there are `room` modes."""
         while len(self) < room and (waiting := self._modes.keys() - self._explored):
             key = max(waiting, key=lambda key: self._modes[key].evidence)
-            if self._modes[key].evidence < self.best_evidence - _HOPELESS:
+            if self._modes[key].evidence < self.best_evidence - _UNPROMISING:
                 break
             self._explored.add(key)
             self.add(neighbours(self._modes[key].point), room)
@@ -69,10 +71,10 @@ class Modes:
         mass = np.exp(
             np.maximum([mode.evidence - self.best_evidence for mode in modes], -_HOPELESS)
         )
-        # The flatter part makes up for masses that were underestimated.
-        shares = 0.8 * mass / mass.sum() + 0.2 * np.sqrt(mass) / np.sqrt(mass).sum()
+        # Flatter than the masses, which may be underestimates; but no waste on negligible ones.
+        shares = np.minimum(mass**0.7, 4 * mass)
         factors = [np.linalg.cholesky(mode.curvature).T.copy() / _SPREAD for mode in modes]
-        rows = zip(modes, factors, shares, strict=True)
+        rows = zip(modes, factors, shares / shares.sum(), strict=True)
         return Jumps(self._posterior, [(m.point, m.centre, f, share) for m, f, share in rows])
 
     def _approximate(self, point: Point) -> Mode:
