@@ -75,9 +75,13 @@ class Tuning:
     # Refitted lengths absorb all but this share of a change between major and minor triples.
     unabsorbed = 0.25
     # Pairs of leaves further apart than this say much the same, so they are sampled ever more
-    # thinly, and weighted up.
+    # thinly, by this power of their distance, and weighted up.
     dense_gap = 6
-    thinning = 1.0
+    thinning = 1.3
+    # Among many leaves every signal shows in many pairs, so the gap shrinks until it holds about
+    # this many pairs, but not below the second number.
+    dense_pairs = 200
+    least_dense_gap = 2.5
     # A recipient may have this many donors in the shortlist, and one more for every
     # `shortlist_per_donor` places, so that variants of one signal do not fill it.
     donors_per_recipient = 2
@@ -139,6 +143,10 @@ class Tuning:
     start_noise = 0.15
     # An escape that ends on a lower peak says less than one that comes back, which counts 1.
     confidence_from_lower_peak = 0.25
+    # One in so many of the later runs makes the usual escapes. The others stop at this share of
+    # them, which on a smooth landscape is the first that comes back.
+    full_run_every = 5
+    brief_effort = 0.5
     # An escape has come back if it ends within this share of the stage's gain.
     same_peak_share = 0.05
     # How many times the usual escapes a stage gets where the landscape proves rough. The ascents
@@ -157,11 +165,11 @@ class Tuning:
     rebuild_rank = 3
     rebuild_shortlist = 1 / 3
     rebuild_blur = (1.0, 4.0)
-    # On rough data the best network is often one polish from a lower peak. So the first escape
-    # that ends within this share of the stage's gain gets a brief one.
+    # On rough data the best network is often one polish from a lower peak, within this share of
+    # the stage's gain. A run polishes the first that its escapes end on, and so many more after
+    # one has found a better network. A brief run also polishes one that the ascent came across.
     near_peak = 0.5
-    brief_polish_steps = 6
-    brief_polish_shortlist = 0.5
+    rough_polishes = 5
     # A run ends after this many stages in a row whose reticulation gains nothing, as two
     # reticulations can gain together what neither gains alone.
     idle_stages = 3

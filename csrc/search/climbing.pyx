@@ -39,7 +39,8 @@ cdef enum Moves:
     # Ever less likely to win. A node's `settled` is the last of these that has been tried there.
     LIKELY = 1  # reversals, and tails that cross only short edges
     PLAUSIBLE   # ends that cross one node, or two for a reticulation edge, but no long edge
-    ALL         # ends that cross one node more, or long edges
+    UNLIKELY    # ends that cross one node more, or long edges
+    ALL         # those too that have lost much before
 
 
 def climb(
@@ -60,7 +61,7 @@ def climb(
     with nogil:
         for node in range(net.size if everywhere else 0):
             net.nodes[node].settled = 0
-        ascend(searcher, ALL if radius > 1 else PLAUSIBLE, new_paths)
+        ascend(searcher, PLAUSIBLE if radius < 2 else ALL if everywhere else UNLIKELY, new_paths)
     return point_of(net)
 
 
@@ -103,7 +104,7 @@ cdef int ascend(Searcher searcher, Moves last, bint new_paths) except -1 nogil:
         searcher.prospects.describe(&searcher.current, searcher.mover.order)
         if improve(searcher, &node, LIKELY) or improve(searcher, &node, PLAUSIBLE):
             continue
-        if last != ALL or not improve(searcher, &node, ALL):
+        if last == PLAUSIBLE or not improve(searcher, &node, last):
             break
     return 0
 
@@ -136,7 +137,7 @@ cdef bint propose_at(Searcher searcher, int node, Moves moves) except -1 nogil:
                 return True
         if not weights[<int> (HEAD if hybrid else TAIL)] or (hybrid and moves == LIKELY):
             continue
-        radius = 1 if moves == LIKELY else 1 + (moves == ALL) + is_hybrid(net, edge >> 1)
+        radius = 1 if moves == LIKELY else 1 + (moves >= UNLIKELY) + is_hybrid(net, edge >> 1)
         count = searcher.mover.edges_near(net, node, edge, radius)
         searcher.prospects.measure(net, node, searcher.mover.near, count, targets)
         # The first two are the edges that the end already lies between.
@@ -160,13 +161,15 @@ cdef bint is_among(
         return moves == LIKELY
     if moves == LIKELY:
         return False
-    if target.nodes <= 1 + reticulate and length <= LONG_EDGE:
-        if searcher.prospects.loss(net, move) <= HOPELESS_LOSS * searcher.unit:
-            return moves == PLAUSIBLE
+    if searcher.prospects.loss(net, move) > HOPELESS_LOSS * searcher.unit:
+        if moves != ALL:
+            return False
+    elif target.nodes <= 1 + reticulate and length <= LONG_EDGE:
+        return moves == PLAUSIBLE
     if target.nodes > 1 and not reticulate and length > SHORT_EDGE:
         if searcher.prospects.from_reticulation[tail_of(net, move.edge)] > NEAR_RETICULATION:
             return False
-    return moves == ALL
+    return moves >= UNLIKELY
 
 
 cdef bint propose(Searcher searcher, Move move) except -1 nogil:

@@ -20,7 +20,9 @@ from phylonet_py.tuning import TUNING
 
 cdef double SOFTENING = TUNING.softening
 cdef double UNABSORBED = TUNING.unabsorbed
-cdef int DENSE_GAP = TUNING.dense_gap
+cdef double DENSE_GAP = TUNING.dense_gap
+cdef double LEAST_DENSE_GAP = TUNING.least_dense_gap
+cdef double DENSE_PAIRS = TUNING.dense_pairs
 cdef double THINNING = TUNING.thinning
 
 
@@ -33,8 +35,9 @@ cdef class Screen:
     ) except -1 nogil:
         cdef int first, gap, stride
         prepare(self, net, tape.ancestry)
+        cdef double dense_gap = max(min(DENSE_PAIRS / net.leaves, DENSE_GAP), LEAST_DENSE_GAP)
         for gap in range(1, net.leaves):
-            stride = <int> ceil(pow(<double> gap / DENSE_GAP, THINNING))
+            stride = <int> ceil(pow(gap / dense_gap, THINNING))
             first = (7 * gap) % stride
             while first + gap < net.leaves:
                 resolve_from_donors(&self.sums, tape, self.leaves[first], self.leaves[first + gap])
@@ -53,6 +56,7 @@ cdef int prepare(Screen screen, const Net* net, Ancestry ancestry) except -1 nog
     cdef int rank, edge, leaves = 0
     screen.arena.reserve(&screen.leaves, net.leaves * sizeof(int))
     screen.arena.reserve(&screen.column, 2 * net.size * sizeof(int))
+    screen.arena.reserve(&sums.above, net.size * sizeof(bint))
     sums.width = 0
     for rank in range(net.size):
         if ancestry.order[rank] < net.leaves:
@@ -63,7 +67,7 @@ cdef int prepare(Screen screen, const Net* net, Ancestry ancestry) except -1 nog
             sums.width += is_edge(net, edge)
     sums.width = (sums.width + 7) & ~7
     cdef size_t table = <size_t> net.size * sums.width
-    cdef size_t size = (2 * table + 9 * sums.width + 3 * net.size) * sizeof(double)
+    cdef size_t size = (2 * table + 9 * sums.width + 6 * net.size) * sizeof(double)
     screen.arena.reserve(&screen.memory, size)
     sums.slope = <double*> memset(screen.memory, 0, size)
     sums.curvature = sums.slope + table
@@ -71,6 +75,7 @@ cdef int prepare(Screen screen, const Net* net, Ancestry ancestry) except -1 nog
     sums.precision = sums.residual + 3 * sums.width
     sums.at_recipient = sums.precision + 3 * sums.width
     sums.from_donor = sums.at_recipient + 3 * sums.width
+    sums.seen = sums.from_donor + 3 * net.size
     return 0
 
 
@@ -80,7 +85,8 @@ cdef int resolve_from_donors(Sums* sums, TripleTape tape, int b, int c) except -
     cdef int rank, triple, known
     for rank in range(tape.ancestry.size - 1, -1, -1):
         place = &tape.ancestry.places[rank]
-        if place.parent[1] != NONE or is_above(tape.ancestry, rank, b, c):
+        sums.above[rank] = reaches(tape.ancestry, rank, b) | reaches(tape.ancestry, rank, c)
+        if place.parent[1] != NONE or sums.above[rank]:
             known = tape.count
             tape.resolve(rank, b, c, odd_one)
             tape.forward(known)
@@ -92,8 +98,14 @@ cdef int resolve_from_donors(Sums* sums, TripleTape tape, int b, int c) except -
     return 0
 
 
-cdef inline bint is_above(Ancestry ancestry, int rank, int b, int c) noexcept nogil:
-    return reaches(ancestry, rank, b) or reaches(ancestry, rank, c)
+cdef void gather_counts(Sums* sums, BlockSums counts, int b, int c) noexcept nogil:
+    """In a loop of its own, the reads from a large table overlap."""
+    cdef Py_ssize_t a, species = counts.species
+    for a in range(species):
+        if a != b and a != c:
+            sums.seen[3 * a] = counts.counts[pair_row(b, c) * species + a]
+            sums.seen[3 * a + 1] = counts.counts[pair_row(a, c) * species + b]
+            sums.seen[3 * a + 2] = counts.counts[pair_row(a, b) * species + c]
 
 
 cdef void weigh_recipients(
@@ -107,15 +119,15 @@ cdef void weigh_recipients(
     cdef double[3] residual, precision
     cdef double gamma, there
     cdef int rank, side, triple, at, edge, column
+    gather_counts(sums, counts, ancestry.order[b], ancestry.order[c])
     memset(sums.residual, 0, 9 * sums.width * sizeof(double))
     for rank in range(ancestry.size - 1):
-        if is_above(ancestry, rank, b, c):
+        if sums.above[rank]:
             continue
         place = &ancestry.places[rank]
         if place.node < net.leaves:
             weigh_leaf(
-                counts, place.node, ancestry.order[b], ancestry.order[c],
-                sums.from_donor + 3 * rank, weight, residual, precision,
+                sums.seen + 3 * place.node, sums.from_donor + 3 * rank, weight, residual, precision
             )
         else:
             for triple in range(3):
@@ -141,13 +153,8 @@ cdef void weigh_recipients(
 
 
 cdef inline void weigh_leaf(
-    BlockSums counts, int a, int b, int c, const double* expected, double weight,
-    double* residual, double* precision,
+    const double* seen, const double* expected, double weight, double* residual, double* precision
 ) noexcept nogil:
-    cdef double[3] seen
-    seen[0] = counts.counts[pair_row(b, c) * counts.species + a]
-    seen[1] = counts.counts[pair_row(a, c) * counts.species + b]
-    seen[2] = counts.counts[pair_row(a, b) * counts.species + c]
     cdef double total = seen[0] + seen[1] + seen[2]
     cdef int major = expected[1] > expected[0]
     major = 2 if expected[2] > expected[major] else major

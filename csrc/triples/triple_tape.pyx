@@ -63,29 +63,46 @@ cdef int resolve(TripleTape tape, int u, int v, int w, int* odd_one) except -1 n
     u = advanced(tape.ancestry, u, v, w)
     v = advanced(tape.ancestry, v, u, w)
     w = advanced(tape.ancestry, w, u, v)
-    if u == v == w:
-        odd_one[0] = odd_one[1] = odd_one[2] = THIRD
-        return 0
     cdef int at_u = (u > v) + (u > w)
     cdef int at_v = (v >= u) + (v > w)
     cdef int low = min(u, v, w), high = max(u, v, w)
-    cdef int middle = u + v + w - low - high
+    cdef int[3] found
+    resolve_in_order(tape, low, u + v + w - low - high, high, found)
+    odd_one[0] = found[at_u]
+    odd_one[1] = found[at_v]
+    odd_one[2] = found[3 - at_u - at_v]
+    return 0
+
+
+cdef inline int resolve_pair(TripleTape tape, int pair, int w, int* odd_one) except -1 nogil:
+    """As `resolve`, for two lineages at one node. They wait there, which saves most of the work."""
+    w = advanced(tape.ancestry, w, pair, pair)
+    if w >= pair:
+        return resolve_in_order(tape, pair, pair, w, odd_one)
+    resolve_in_order(tape, w, pair, pair, odd_one)
+    odd_one[0], odd_one[2] = odd_one[2], odd_one[0]
+    return 0
+
+
+cdef inline int resolve_in_order(
+    TripleTape tape, int low, int middle, int high, int* odd_one
+) except -1 nogil:
+    if low == high:
+        odd_one[0] = odd_one[1] = odd_one[2] = THIRD
+        return 0
     cdef uint64_t key = <uint64_t> low << 42 | <uint64_t> middle << 21 | high
     cdef State* state = slot_of(tape, key)
-    cdef int[3] found
-    if state.stamp != tape.stamp:
-        if low == middle:
-            move_pair(tape, low, high, found)
-        else:
-            move_one(tape, low, middle, high, found)
-        if 3 * tape.state_count > tape.state_slots:
-            grow_states(tape)
-        tape.state_count += 1
-        state = slot_of(tape, key)
-        state[0] = State(key, tape.stamp, [found[0], found[1], found[2]])
-    odd_one[0] = state.odd_one[at_u]
-    odd_one[1] = state.odd_one[at_v]
-    odd_one[2] = state.odd_one[3 - at_u - at_v]
+    if state.stamp == tape.stamp:
+        odd_one[0], odd_one[1], odd_one[2] = state.odd_one[0], state.odd_one[1], state.odd_one[2]
+        return 0
+    if low == middle:
+        move_pair(tape, low, high, odd_one)
+    else:
+        move_one(tape, low, middle, high, odd_one)
+    if 6 * tape.state_count > tape.state_slots:
+        grow_states(tape)
+    tape.state_count += 1
+    slot_of(tape, key)[0] = State(key, tape.stamp, [odd_one[0], odd_one[1], odd_one[2]])
     return 0
 
 
@@ -135,7 +152,7 @@ cdef int share_edge(
     """Two lineages take one edge. If they coalesce on it, the third is the odd one out."""
     cdef int key = length_key(2 * place.node + side)
     cdef int[3] apart
-    resolve(tape, place.parent[side], place.parent[side], w, apart)
+    resolve_pair(tape, place.parent[side], w, apart)
     odd_one[0] = odd_one[1] = blend(tape, key, apart[0], ZERO)
     odd_one[2] = blend(tape, key, apart[2], ONE)
     return 0

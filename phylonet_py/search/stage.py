@@ -64,28 +64,33 @@ class Stage:
         return self._ascent(self._ascend, start).end
 
     def search(
-        self, start: Point, proposal: Point | None, escape: bool, usual: Point | None = None
+        self, start: Point, proposal: Point | None, escape: float, usual: Point | None = None
     ) -> Point:
         """Adds the best reticulation edge to the last stage's best, and improves the result.
 
         All runs ascend from `usual`. A start that differs from it only in detail needs no full
-        ascent of its own.
+        ascent of its own. `escape` is the share of the usual escapes that the stage makes.
         """
         searcher = self._searcher
         ascent = self._ascent(self._ascend, usual or start)
         best = ascent.end
         if usual and (own := climb(searcher, start)).fingerprint != usual.fingerprint:
-            if abs(own.score - usual.score) < TUNING.detail * (best.score - usual.score):
+            if own.reticulations == self._limit:
+                best = self._or_better(ascent, best, climb(searcher, own, radius=2))
+            elif abs(own.score - usual.score) < TUNING.detail * (best.score - usual.score):
                 found = additions(searcher, own, self._breadth.shortlist, self._may_add)
                 best = best_of([best, *map(self._climb_new_path, found)])
             else:
                 ascent = self._ascent(self._ascend, own)
                 best = ascent.end
-        if proposal and self._beats(other := climb(searcher, proposal), best):
-            best = self._ascent(self._settle, other, ascent).end
+        if proposal:
+            best = self._or_better(ascent, best, climb(searcher, proposal))
         if escape:
-            best = self._escape(best, max(best.score - start.score, searcher.unit), ascent)
+            best = self._escape(best, max(best.score - start.score, searcher.unit), ascent, escape)
         return best
+
+    def _or_better(self, ascent: Ascent, best: Point, other: Point) -> Point:
+        return self._ascent(self._settle, other, ascent).end if self._beats(other, best) else best
 
     def _ascent(
         self, step: Callable[[Point], Point], point: Point, after: Ascent | None = None
@@ -94,7 +99,7 @@ class Stage:
         searcher, shared = self._searcher, self._shared
         standardised = partial(searcher.standardised, point)
         point = shared.get(("standardised", searcher.unit, point.identity), standardised)
-        key = (self._limit, searcher.unit, point.identity, after and after.key)
+        key = (step.__name__, self._limit, searcher.unit, point.identity, after and after.key)
 
         def work() -> Point:
             self._grown = dict(after.grown if after else {})
@@ -135,9 +140,9 @@ class Stage:
             self._grown[point.fingerprint] = [self._climb_new_path(each) for each in found]
         return self._grown[point.fingerprint]
 
-    def _polish(self, point: Point) -> Point:
-        """Moves each reticulation edge to its best place, until none moves."""
-        while self._may_replace:
+    def _polish(self, point: Point, rival: Point | None = None) -> Point:
+        """Moves each reticulation edge to its best place, until none moves or it meets a rival."""
+        while self._may_replace and (rival is None or self._beats(rival, point)):
             room = [point] if self._may_add and point.reticulations < self._limit else []
             for reduced in room + self._without_one_edge(point):
                 better = best_of([point, *self._grow(reduced)])
@@ -148,47 +153,55 @@ class Stage:
                 break
         return point
 
-    def _polish_briefly(self, point: Point, rival: Point) -> Point:
-        """Some steps of a narrower polish, which ends as soon as it meets or beats the rival."""
-        searcher, reduced = self._searcher, self._without_one_edge(point)
-        shortlist = round(TUNING.brief_polish_shortlist * self._breadth.shortlist)
-        for each in self._random.sample(reduced, min(len(reduced), TUNING.brief_polish_steps)):
-            found = additions(searcher, each, shortlist, self._breadth.beam)
-            point = best_of([point, *map(self._climb_new_path, found)])
-            if not self._beats(rival, point):
-                break
-        return climb(searcher, point)
+    def _lower_peaks(self, ascent: Ascent, least: float, most: float) -> list[Point]:
+        """The ends of its climbs that fall short by so much, one for each score."""
+        ends = (end for ends in ascent.grown.values() for end in ends)
+        lower = (end for end in ends if least < ascent.end.score - end.score < most)
+        return list({round(end.score / self._searcher.unit): end for end in lower}.values())
+
+    def _from_lower_peak(self, peak: Point, ascent: Ascent) -> Point:
+        def polish_lower_peak(point: Point) -> Point:
+            return self._polish(climb(self._searcher, point, radius=2), ascent.end)
+
+        return self._ascent(polish_lower_peak, peak, ascent).end
 
     def _without_one_edge(self, point: Point) -> list[Point]:
         found = removals(self._searcher, point)
         return [each for each, _ in found if each.reticulations == point.reticulations - 1]
 
-    def _escape(self, best: Point, gain: float, ascent: Ascent) -> Point:
+    def _escape(self, best: Point, gain: float, ascent: Ascent, effort: float) -> Point:
         """Leaves `best` and climbs again until that keeps failing. `gain` sets the temperature."""
-        same = max(
-            TUNING.same_peak_steps * self._searcher.least_step, TUNING.same_peak_share * gain
-        )
-        detail = TUNING.detail * gain
-        confidence, may_polish = 0.0, self._may_replace
-        needed = enough = self._breadth.escapes * self._settings.patience / 100
-        for turn in count():
+        searcher = self._searcher
+        same = max(TUNING.same_peak_steps * searcher.least_step, TUNING.same_peak_share * gain)
+        detail, near = TUNING.detail * gain, TUNING.near_peak * gain
+        confidence, polishes = 0.0, 1
+        enough = self._breadth.escapes * self._settings.patience / 100
+        needed = effort * enough
+        if effort < 1 and (peaks := self._lower_peaks(ascent, detail, near)):
+            point = self._from_lower_peak(self._random.choice(peaks), ascent)
+            best = self._or_better(ascent, best, point)
+        # Of two kinds of escape, rebuilding goes further, so a brief search starts with it.
+        for turn in count(effort < 1):
             if confidence >= needed or self._proposals_left <= 0:
                 break
             rebuild = turn % 2 and best.reticulations and self._may_replace
             point = self._rebuild(best) if rebuild else self._anneal(best, gain)
-            if detail < best.score - point.score < gain:
-                point = climb(self._searcher, point, radius=2)
-            if may_polish and same < best.score - point.score < TUNING.near_peak * gain:
-                point, may_polish = self._polish_briefly(point, best), False
+            if detail < best.score - point.score < near:
+                if polishes:
+                    point, polishes = self._from_lower_peak(point, ascent), polishes - 1
+                else:
+                    point = climb(searcher, point, radius=2)
             if point.score > best.score + same:
-                confidence, needed = 0, TUNING.rough * enough
+                confidence, needed, polishes = 0, TUNING.rough * enough, TUNING.rough_polishes
             elif point.score > best.score - same:
                 confidence += 1
             else:
                 confidence += TUNING.confidence_from_lower_peak
             if self._beats(point, best):
-                settled = point.score < best.score + detail
-                best = point if settled else self._ascent(self._settle, point, ascent).end
+                best = point
+                if point.score > ascent.end.score + detail:
+                    ascent = self._ascent(self._settle, point, ascent)
+                    best = ascent.end
         return best
 
     def _anneal(self, point: Point, gain: float) -> Point:

@@ -91,6 +91,13 @@ def harvested(
     return networks
 
 
+def _effort(number: int) -> float:
+    """The first run makes no escapes, and most later ones only confirm what a few have found."""
+    if number == 0:
+        return 0
+    return 1 if number % TUNING.full_run_every == 1 else TUNING.brief_effort
+
+
 def _adopted(run: Run, point: Point) -> ScoredNetwork:
     network = point.network(run.scorer.species)
     return run.scorer.adopt(network, point.score, run.settings.max_length)
@@ -111,7 +118,7 @@ def _stages(
         stage = Stage(searcher, run.settings, scorer.breadth, limit, run.random(limit), shared)
         proposal = next(proposals, None) if proposals else None
         before = point.score
-        point = stage.search(point, proposal and searcher.start(proposal), run.number > 0, usual)
+        point = stage.search(point, proposal and searcher.start(proposal), _effort(run.number), usual)
         usual = usual and stage.greedy_end(usual)
         yield point
         idle = 0 if point.score - before >= scorer.least_gain else idle + 1
