@@ -1,7 +1,7 @@
 """A quick species tree from unrooted gene trees: neighbour joining on the mean number of edges
 between species, which is consistent under the coalescent (Liu and Yu 2011)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from phylonet_py.limits import require_few_species
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Edge, Network
+from phylonet_py.model.editing import restricted
+from phylonet_py.networks.rerooting import with_outgroup
 
 
 def first_pass_tree(loci: Loci, outgroup: Collection[str]) -> Network:
@@ -20,18 +22,13 @@ def first_pass_tree(loci: Loci, outgroup: Collection[str]) -> Network:
     last = len(ingroup)
     group = np.array([*(place.get(name, last) for name in loci.species), -1], dtype=np.int32)
     sums, weights = summed_distances(loci.trees.averaged(), group[loci.species_of_taxon], last + 1)
-    joins = _joins(_completed(sums, weights))
-
-    labels = [*ingroup, *[""] * (len(joins) + 2)]
-    edges = [Edge(node, child) for node, pair in enumerate(joins, last + 1) for child in pair]
-    root = len(labels) - 1
-    edges += [Edge(root, root - 1 if joins else 0), Edge(root, last)]
-    if len(outgroup) == 1:
-        (labels[last],) = outgroup
-    else:
-        edges += [Edge(last, len(labels) + number) for number in range(len(outgroup))]
-        labels += sorted(outgroup)
-    return Network(labels, edges)
+    stand_in = min(outgroup)
+    tree = neighbour_joining([*ingroup, stand_in], _completed(sums, weights))
+    tree = with_outgroup(tree, [stand_in], "tree")
+    leaf, labels = tree.labels.index(stand_in), [name * (name != stand_in) for name in tree.labels]
+    edges = [Edge(leaf, len(labels) + number) for number in range(len(outgroup))]
+    whole = Network([*labels, *sorted(outgroup)], [*tree.edges, *edges])
+    return restricted(whole, loci.species)
 
 
 def _completed(sums: Floats, weights: Floats) -> Floats:
@@ -47,19 +44,20 @@ def _completed(sums: Floats, weights: Floats) -> Floats:
     return np.asarray(np.minimum(distances, distances[np.isfinite(distances)].max() + 1))
 
 
-def _joins(distances: Floats) -> list[tuple[int, int]]:
-    """The pairs joined, in order. The last row is never joined, and so ends beside the root."""
-    nodes, joins = list(range(len(distances))), []
-    first_new = len(nodes)
-    while (size := len(nodes)) > 2:
+def neighbour_joining(names: Sequence[str], distances: Floats) -> Network:
+    """The topology, rooted at the last join."""
+    nodes, edges = list(range(len(names))), list[Edge]()
+    distances = distances.copy()
+    for node in range(len(names), 2 * len(names) - 1):
         totals = distances.sum(axis=1)
-        merit = ((size - 2) * distances - totals - totals[:, None])[:-1, :-1]
+        merit = np.round((len(nodes) - 2) * distances - totals - totals[:, None], 7)
         np.fill_diagonal(merit, np.inf)
-        kept, gone = sorted(divmod(int(np.round(merit, 6).argmin()), size - 1))
-        joins.append((nodes[kept], nodes.pop(gone)))
-        nodes[kept] = first_new + len(joins) - 1
-        merged = (distances[kept] + distances[gone] - distances[kept, gone]) / 2
-        distances[kept] = distances[:, kept] = merged
-        distances[kept, kept] = 0
-        distances = np.delete(np.delete(distances, gone, 0), gone, 1)
-    return joins
+        kept, gone = sorted(divmod(int(merit.argmin()), len(nodes)))
+        edges += [Edge(node, nodes[kept]), Edge(node, nodes.pop(gone))]
+        nodes[kept] = node
+        distances[kept] = distances[:, kept] = (
+            distances[kept] + distances[gone] - distances[kept, gone]
+        ) / 2
+        left = np.arange(len(distances)) != gone
+        distances = distances[left][:, left]
+    return Network([*names, *[""] * (len(names) - 1)], edges)

@@ -1,0 +1,1 @@
+"""The unrooted topologies of five tips."""

@@ -1,0 +1,15 @@
+from phylonet_py._core.fitting.fitter import SmoothCriterion
+from phylonet_py._core.support.control import Control
+from phylonet_py.model.arrays import Floats, Ints
+
+class Composite(SmoothCriterion):
+    def __init__(
+        self,
+        triples: SmoothCriterion | None,
+        subsets: Ints,
+        counts: Floats,
+        species: int,
+        max_length: float,
+        control: Control,
+    ) -> None: ...
+    def quintet_probabilities(self) -> Floats: ...
