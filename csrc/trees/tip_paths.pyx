@@ -64,8 +64,8 @@ def summed_distances(trees, const int[::1] group_of_taxon not None, int groups):
 
 
 def census(trees, const int[::1] species_of_taxon not None, int species):
-    """Per tree and species, whether it is present and whether at the root. Per tree, the longest
-    edge. Per taxon, whether some tree holds it twice."""
+    """Per tree and species, its tips (up to 255) and whether one is at the root. Per tree, the
+    longest edge. Per taxon, whether some tree holds it twice."""
     cdef Forest forest = Forest(trees)
     cdef unsigned char[:, :, ::1] seen = np.zeros((2, forest.count, species), dtype=np.uint8)
     cdef double[::1] longest = np.zeros(forest.count)
@@ -87,6 +87,6 @@ def census(trees, const int[::1] species_of_taxon not None, int species):
             repeated[taxon] |= last_tree[taxon] == index
             last_tree[taxon] = index
             if 0 <= species_of_taxon[taxon] < species:
-                seen[0, index, species_of_taxon[taxon]] = True
+                seen[0, index, species_of_taxon[taxon]] += seen[0, index, species_of_taxon[taxon]] < 255
                 seen[1, index, species_of_taxon[taxon]] |= tree.parent[node] == 0
-    return *seen.base.view(bool), longest.base, repeated.base.view(bool)
+    return seen.base[0], seen.base[1].view(bool), longest.base, repeated.base.view(bool)

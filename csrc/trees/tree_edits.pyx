@@ -53,22 +53,22 @@ def contract(trees, double threshold, double shortest):
     return builder.finish()
 
 
-def relabel(trees, const int[::1] new_taxon not None):
-    """Renumbers the tips, pruning those sent to -1. Also gives which trees are left."""
+def prune(trees, const unsigned char[:, :] kept not None):
+    """Keeps the tips that are true in each tree's row. Also gives which trees are left."""
     cdef Forest forest = Forest(trees)
     cdef ForestBuilder builder = ForestBuilder()
     cdef Tree tree
     cdef Py_ssize_t index
     cdef int node
-    if new_taxon.shape[0] != forest.taxon_count:
-        raise ValueError("One new number for each taxon is needed.")
+    if kept.shape[0] != forest.count or kept.shape[1] != forest.taxon_count:
+        raise ValueError("One choice for each tree and taxon is needed.")
     left = np.zeros(forest.count, dtype=bool)
     for index in range(forest.count):
         tree = forest.tree(index)
         draft_copy(builder, &tree)
         for node in range(tree.size):
-            if tree.taxon[node] >= 0:
-                builder.draft.taxon[node] = new_taxon[tree.taxon[node]]
+            if tree.taxon[node] >= 0 and not kept[index, tree.taxon[node]]:
+                builder.draft.taxon[node] = -1
         left[index] = builder.keep_draft()
     return builder.finish(), left
 

@@ -57,10 +57,17 @@ class Triples:
 
     def tree_scores(self, probabilities: Floats) -> Floats:
         """Each tree's sum of count times log probability."""
+        return self.tree_sums(self.logarithms(probabilities))
+
+    def logarithms(self, probabilities: Floats) -> Floats:
         with np.errstate(divide="ignore"):
             logs = np.maximum(np.log(probabilities), _IMPOSSIBLE)
         for repeated in self._pairs:
             logs[np.arange(len(logs)), repeated] = 0
+        return np.asarray(logs)
+
+    def tree_sums(self, logs: Floats) -> Floats:
+        """Each tree's sum of count times `logarithms`, which may have been weighted."""
         samples, shared = self._samples
         scores = shared.sum_per_tree(samples._walk(Control()).score_splits(logs))
         scores[scores < 1e-30 * _IMPOSSIBLE] = -math.inf

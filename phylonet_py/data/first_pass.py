@@ -8,9 +8,9 @@ import numpy as np
 from phylonet_py._core.trees.tip_paths import summed_distances
 from phylonet_py.limits import require_few_species
 from phylonet_py.model.arrays import Floats
+from phylonet_py.model.editing import restricted
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Edge, Network
-from phylonet_py.model.editing import restricted
 from phylonet_py.networks.rerooting import with_outgroup
 
 

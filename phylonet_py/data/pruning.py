@@ -22,9 +22,8 @@ def keep_taxa(
 
 
 def pruned(trees: GeneTrees, kept: Bools) -> tuple[GeneTrees, Bools]:
-    """The trees on some of their `taxa`, and which of them are left."""
-    new_taxon = np.where(kept, np.arange(len(kept)), -1).astype(np.int32)
-    nodes, left = tree_edits.relabel(trees, new_taxon)
+    """The trees on some of their `taxa`, the same for all or a row for each, and which of them are left."""
+    nodes, left = tree_edits.prune(trees, np.broadcast_to(kept, (len(trees), len(trees.taxa))))
     return trees.select(left).with_nodes(nodes), left
 
 

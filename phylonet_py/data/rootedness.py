@@ -85,7 +85,7 @@ def refuse_marked_unrooted(trees: GeneTrees) -> None:
 
 def _species_at_roots(loci: Loci) -> str | None:
     """One that most trees hold, and that is at the root of nine in ten of those."""
-    present, at_root, _, _ = census(loci.trees, loci.species_of_taxon, len(loci.species))
-    holding, rooted = loci.copies[loci.of_tree] @ present, loci.copies[loci.of_tree] @ at_root
+    _, at_root, _, _ = census(loci.trees, loci.species_of_taxon, len(loci.species))
+    holding, rooted = loci.copies[loci.of_tree] @ loci.present, loci.copies[loci.of_tree] @ at_root
     rooted[(rooted < _NEARLY_ALL * holding) | (2 * holding < holding.max())] = 0
     return loci.species[int(rooted.argmax())] if rooted.any() else None

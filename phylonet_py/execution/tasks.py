@@ -127,3 +127,20 @@ class Execution:
         if self.progress and time.monotonic() >= self._next_report:
             self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
             self.progress(label, done, total, self.control.steps)
+
+
+class WithinTask(Execution):
+    """The parts of one task, in turn on its thread. Stopping it raises Cancelled."""
+
+    def __init__(self, control: Control) -> None:
+        super().__init__(threads=1)
+        self.control = control
+
+    def map(
+        self, label: str, tasks: Sequence[Callable[[Control], Result]], bytes_each: int = 0
+    ) -> Iterator[tuple[int, Result]]:
+        for index, task in enumerate(tasks):
+            result = task(self.control)
+            if self.control.cancelled:
+                raise Cancelled("The work was stopped before it had a result.")
+            yield index, result

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phylonet_py._core.trees.tip_paths import census
 from phylonet_py.model.arrays import Bools, Floats, Ints
@@ -65,9 +66,20 @@ class Loci:
         return {name: index for index, name in enumerate(self.species)}
 
     @cached_property
-    def present(self) -> Bools:
-        """Per tree and species, whether the tree holds it."""
+    def alleles(self) -> NDArray[np.uint8]:
+        """Per tree and species, how many the tree holds, up to 255."""
         return census(self.trees, self.species_of_taxon, len(self.species))[0]
+
+    @property
+    def present(self) -> Bools:
+        return self.alleles > 0
+
+    @property
+    def most_alleles(self) -> Ints:
+        """Per species, the most that a tenth of the trees with it reach; at least 1."""
+        weights = self.trees.weights
+        reached = [weights @ (self.alleles >= count) for count in (1, 2, 3, 4)]
+        return np.asarray(1 + sum(more > 0.1 * reached[0] for more in reached[1:]))
 
     @cached_property
     def weights(self) -> Floats:

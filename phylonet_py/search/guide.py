@@ -1,15 +1,13 @@
 """What leads a search under any criterion: the triples, which are cheap to fit."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from random import Random
 
-import numpy as np
-
 from phylonet_py.criteria.base import Scorer
-from phylonet_py.criteria.pseudo import TripleScorer, triples_of
+from phylonet_py.criteria.linkage import affinities, joined_tree
+from phylonet_py.criteria.pseudo import triples_of
 from phylonet_py.errors import InputError
-from phylonet_py.model.arrays import Floats
-from phylonet_py.model.network import Edge, Network
+from phylonet_py.model.network import Network
 
 
 class Guide:
@@ -19,48 +17,7 @@ class Guide:
         self.triples = triples_of(scorer, threads)
         if not self.triples.table.any():
             raise InputError("No gene tree with a weight above 0 holds three species.")
-        self._affinity = affinities(self.triples)
+        self._affinity = affinities(self.triples.table)
 
     def start_tree(self, outgroup: Collection[str], noise: float, random: Random) -> Network:
         return joined_tree(self.triples.species, self._affinity, outgroup, noise, random)
-
-
-def affinities(guide: TripleScorer) -> Floats:
-    """For each pair of species, the share of its triples in which it is the closer pair."""
-    size = len(guide.species)
-    later, earlier = np.tril_indices(size, -1)
-    together = np.zeros((size, size))
-    together[later, earlier] = guide.table.sum(axis=1)
-    # A row also counts against the pairs that each of its two species forms with the third.
-    against = np.zeros((size, size))
-    for species in range(1, size):
-        rows = guide.table[species * (species - 1) // 2 :][:species]
-        against[species] += rows.sum(axis=0)
-        against[:species] += rows
-    together += together.T
-    shares: Floats = together / np.maximum(together + against + against.T, 1e-300)
-    return shares
-
-
-def joined_tree(
-    species: Sequence[str],
-    affinity: Floats,
-    outgroup: Collection[str],
-    noise: float,
-    random: Random,
-) -> Network:
-    """Average linkage on the affinities, blurred by `noise`."""
-    size = len(species)
-    blur = np.frombuffer(random.randbytes(size * size), dtype=np.uint8).reshape(size, size) / 255
-    side = np.array([name in outgroup for name in species])
-    affinity = affinity + noise * (blur + blur.T) - 10 * (side != side[:, None])
-    np.fill_diagonal(affinity, -np.inf)
-    nodes, sizes, edges = list(range(size)), [1] * size, []
-    for node in range(size, 2 * size - 1):
-        kept, gone = divmod(int(affinity.argmax()), size)
-        edges += [Edge(node, nodes[kept]), Edge(node, nodes[gone])]
-        merged = sizes[kept] * affinity[kept] + sizes[gone] * affinity[gone]
-        nodes[kept], sizes[kept] = node, sizes[kept] + sizes[gone]
-        affinity[kept] = affinity[:, kept] = merged / sizes[kept]
-        affinity[gone] = affinity[:, gone] = -np.inf
-    return Network([*species, *[""] * (size - 1)], edges)

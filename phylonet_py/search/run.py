@@ -62,10 +62,8 @@ class Run:
         )
 
     def start_network(self) -> Network:
-        if self.earlier is not None:
-            return self.earlier
         settings, random = self.settings, self.random("start")
-        start = settings.start
+        start = self.earlier or settings.start
         if start is None:
             blurred = self.number and MoveWeights(*settings.move_weights).tail
             noise = TUNING.start_noise if blurred else 0.0

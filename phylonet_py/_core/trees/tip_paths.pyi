@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from phylonet_py.model.arrays import Bools, Floats, Ints
 from phylonet_py.model.gene_trees import GeneTrees
 
@@ -6,4 +9,4 @@ def summed_distances(
 ) -> tuple[Floats, Floats]: ...
 def census(
     trees: GeneTrees, species_of_taxon: Ints, species: int
-) -> tuple[Bools, Bools, Floats, Bools]: ...
+) -> tuple[NDArray[np.uint8], Bools, Floats, Bools]: ...

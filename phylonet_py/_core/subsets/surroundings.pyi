@@ -1,0 +1,3 @@
+from phylonet_py._core.network.point import Point
+
+def near_reticulations(point: Point, reach: int, and_root: bool) -> Point: ...

@@ -1,0 +1,68 @@
+"""The refined score: unrooted quintets and, if the gene trees are rooted, balanced triples."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from phylonet_py._core.fitting.compiled import CompiledNetwork
+from phylonet_py._core.subsets.composite import Composite
+from phylonet_py._core.subsets.quintet_counts import QuintetWalk
+from phylonet_py._core.support.control import Control
+from phylonet_py.criteria.balanced import GRAIN, NOMINAL_LOCI
+from phylonet_py.criteria.pseudo import TripleScorer
+from phylonet_py.criteria.smooth import SmoothScorer
+from phylonet_py.criteria.subsets import draw_subsets
+from phylonet_py.model.arrays import Floats
+from phylonet_py.model.loci import Loci
+from phylonet_py.model.network import Network
+
+# Choices of alleles in one tree, shared among the subsets.
+_ALLELE_DRAWS = 2000
+# Against 1 for the triples. Accuracy hardly changes from a half to four.
+_QUINTET_WEIGHT = 2
+
+
+class RefinedScorer(SmoothScorer):
+    """Its subsets are drawn to tell `networks` apart, so scores compare only under one scorer."""
+
+    def __init__(
+        self,
+        loci: Loci,
+        triples: TripleScorer | None,
+        networks: Sequence[Network],
+        control: Control | None = None,
+    ) -> None:
+        super().__init__(loci.averaged())
+        self.weight_scale, self.least_gain = 1.0, 0.01
+        self.triples = triples
+        self.subsets, shares = draw_subsets(self.loci, networks)
+        size = _QUINTET_WEIGHT * NOMINAL_LOCI * len(self.species)
+        self._weights = shares[:, None] * size / self.trees.weights.sum()
+        counts = self._walk(control).counts(self.trees.weights)
+        self.counts = np.rint(counts * self._weights / GRAIN) * GRAIN
+
+    @property
+    def guide(self) -> Any:
+        return self.triples
+
+    def kernel(self, max_length: float, control: Control) -> Composite:
+        triples = self.triples and self.triples.kernel(max_length, control)
+        return Composite(triples, self.subsets, self.counts, len(self.species), max_length, control)
+
+    def quintet_probabilities(self, network: Network) -> Floats:
+        kernel = Composite(None, self.subsets, self.counts, len(self.species), math.inf, Control())
+        CompiledNetwork(kernel, network, self.species_index).score()
+        return kernel.quintet_probabilities()
+
+    def locus_scores(self, network: Network) -> Floats:
+        logs = np.log(np.maximum(self.quintet_probabilities(network), 1e-300))
+        scores = self._walk(None).sums(logs * self._weights)
+        if self.triples is not None:
+            scores = scores + self.triples.tree_scores(network)
+        return self.loci.per_copy(scores)
+
+    def _walk(self, control: Control | None) -> QuintetWalk:
+        draws = max(_ALLELE_DRAWS // max(len(self.subsets), 1), 1)
+        return QuintetWalk(self.loci, self.subsets, draws, control or Control())
