@@ -1,6 +1,7 @@
 """Everything that `import phylonet_py` offers."""
 
 from phylonet_py._core.fitting.compiled import CompiledNetwork
+from phylonet_py.analysis.comparing import Comparison, compare
 from phylonet_py.analysis.identifiable import (
     Parameter,
     equivalent_networks,
@@ -9,7 +10,8 @@ from phylonet_py.analysis.identifiable import (
 )
 from phylonet_py.analysis.misfit import Fit, triple_fit
 from phylonet_py.analysis.rescoring import Rescored
-from phylonet_py.analysis.workflow import Analysis, AnalysisInterrupted, Level, analyze
+from phylonet_py.analysis.results import Analysis, AnalysisInterrupted, Level
+from phylonet_py.analysis.workflow import analyze
 from phylonet_py.commands.crosschecking import CommandCheck, crosscheck
 from phylonet_py.conveniences import add_conveniences
 from phylonet_py.criteria.allopolyploid import AllopolyploidScorer
@@ -28,7 +30,9 @@ from phylonet_py.data.pruning import keep_taxa
 from phylonet_py.data.reading import read_loci
 from phylonet_py.data.reconciling import refine_polytomies, root_on_species_tree
 from phylonet_py.drawing.exports import export
+from phylonet_py.drawing.layout import tip_order
 from phylonet_py.drawing.network_figure import draw
+from phylonet_py.drawing.style import FigureStyle
 from phylonet_py.errors import Cancelled, InputError, LimitError, PhyloNetError
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.formats.phylonet_output import SavedNetwork, read_phylonet_output
@@ -44,10 +48,13 @@ from phylonet_py.networks.distances import (
     network_distance,
     symmetric_difference,
 )
+from phylonet_py.networks.marks import Mark, marked, marks_of
 from phylonet_py.networks.simulation import simulate_gene_trees
 from phylonet_py.report.folder import write_results
-from phylonet_py.resampling.bootstrapping import Support, bootstrap, support
+from phylonet_py.report.loading import read_results
+from phylonet_py.resampling.bootstrapping import bootstrap
 from phylonet_py.resampling.cross_validation import CrossValidation, cross_validate
+from phylonet_py.resampling.support import Support, support
 from phylonet_py.sampling.results import PosteriorSample, SamplingInterrupted
 from phylonet_py.sampling.sample import sample_networks
 from phylonet_py.sampling.settings import ChainSettings
@@ -65,11 +72,13 @@ __all__ = [
     "Cancelled",
     "ChainSettings",
     "CommandCheck",
+    "Comparison",
     "CompiledNetwork",
     "CrossValidation",
     "Distance",
     "Edge",
     "Execution",
+    "FigureStyle",
     "Fit",
     "GeneTrees",
     "InputError",
@@ -78,6 +87,7 @@ __all__ = [
     "LikelihoodScorer",
     "LimitError",
     "Loci",
+    "Mark",
     "MixtureScorer",
     "Network",
     "Parameter",
@@ -100,6 +110,7 @@ __all__ = [
     "bootstrap",
     "clusters",
     "collapse",
+    "compare",
     "count_extra_lineages",
     "crosscheck",
     "cross_validate",
@@ -113,11 +124,14 @@ __all__ = [
     "infer_mdc_tree",
     "infer_mdc_trees",
     "keep_taxa",
+    "marked",
+    "marks_of",
     "network_distance",
     "read_gene_trees",
     "read_loci",
     "read_networks",
     "read_phylonet_output",
+    "read_results",
     "read_taxon_map",
     "refine_polytomies",
     "root_on_outgroup",
@@ -127,6 +141,7 @@ __all__ = [
     "simulate_gene_trees",
     "support",
     "symmetric_difference",
+    "tip_order",
     "tripartitions",
     "triple_fit",
     "write_results",

@@ -23,7 +23,7 @@ from phylonet_py import (
 )
 from phylonet_py._core.search.annealing import shake
 from phylonet_py._core.support.control import Control
-from phylonet_py.search.named_hybrids import below_hybrids
+from phylonet_py.networks.clades import below_hybrids
 from phylonet_py.search.search import Search
 from tests.generators import random_network, random_tree, taxon_names
 

@@ -1,195 +1,186 @@
 """One call from loci to networks with their support, their limits and their fit."""
 
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
-from phylonet_py.analysis.checkpoint import Checkpoint, RecordedExecution, digest
-from phylonet_py.analysis.identifiable import (
-    Parameter,
-    equivalent_networks,
-    full_likelihoods,
-    identifiability,
-)
-from phylonet_py.analysis.misfit import Fit, triple_fit
-from phylonet_py.criteria.base import ScoredNetwork
-from phylonet_py.criteria.choice import loci_for, pseudo_scorer
+import numpy as np
+
+from phylonet_py.analysis.examining import Examiner
+from phylonet_py.analysis.misfit import triple_fit
+from phylonet_py.analysis.options import Options
+from phylonet_py.analysis.results import Analysis, AnalysisInterrupted, Data
+from phylonet_py.analysis.steps import last_supported, tested_steps
+from phylonet_py.checkpoints.file import Checkpoint, RecordedExecution
+from phylonet_py.checkpoints.matching import begin_job
+from phylonet_py.criteria.choice import make_scorer
+from phylonet_py.data.notes import collected_notes
 from phylonet_py.data.reading import read_loci
+from phylonet_py.data.species import LociLike
 from phylonet_py.errors import Cancelled, InputError, LimitError, notes
-from phylonet_py.execution.tasks import Execution, Progress
+from phylonet_py.execution.tasks import Progress
 from phylonet_py.formats.files import PathLike
-from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
-from phylonet_py.networks.clades import Reticulation, reticulations_of
-from phylonet_py.resampling import bootstrapping
-from phylonet_py.resampling.bootstrapping import Support
-from phylonet_py.resampling.cross_validation import CrossValidation, check_folds, cross_validate
-from phylonet_py.search.search import Search
-from phylonet_py.search.settings import SearchSettings, fresh_seed
-from phylonet_py.version import __version__
-
-_DEFAULT_FOLDS = 5
-
-
-@dataclass
-class Level:
-    """The best network with at most `k` reticulations, and what is known about it."""
-
-    k: int
-    network: Network
-    score: float
-    rivals: list[ScoredNetwork]  # the next best with as many reticulations
-    reticulations: list[Reticulation]
-    support: Support | None = None
-    parameters: list[Parameter] = field(default_factory=list)
-    equivalent: list[Network] = field(default_factory=list)  # rivals that triples cannot tell apart
-    full_likelihoods: list[float] = field(default_factory=list)  # of `network`, then `equivalent`
-
-
-@dataclass
-class Analysis:
-    loci: Loci
-    seed: int
-    settings: dict[str, Any]
-    levels: list[Level]  # for k = 0, 1, ...
-    cross_validation: CrossValidation | None = None
-    fit: Fit | None = None  # of `chosen`
-    stopped: BaseException | None = None  # why the analysis is unfinished, if it is
-
-    @property
-    def suggested_k(self) -> int | None:
-        """None without cross-validation."""
-        if self.cross_validation:
-            return self.levels[self.cross_validation.suggested_k].network.reticulations
-        return 0 if len(self.levels) == 1 else None
-
-    @property
-    def chosen(self) -> Level:
-        """The suggested level, or else the largest."""
-        return self.levels[-1 if self.suggested_k is None else self.suggested_k]
-
-
-class AnalysisInterrupted(KeyboardInterrupt):
-    """Ctrl-C during `analyze`. `analysis` holds what there is so far."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__()
-        self.analysis = analysis
+from phylonet_py.resampling.bootstrapping import replicate_winners
+from phylonet_py.resampling.cross_validation import cross_validate
+from phylonet_py.resampling.support import support
+from phylonet_py.search.methods import method_maker
+from phylonet_py.search.settings import fresh_seed
 
 
 def analyze(
-    loci: Loci | TreesLike,
-    max_reticulations: int,
+    loci: LociLike,
+    max_reticulations: int | None = None,
     *,
-    bootstrap: int = 0,
+    method: str | None = None,
+    bootstrap: int | None = None,
     folds: int | None = None,
     full_likelihood: bool = False,
+    start: Network | None = None,
+    fix_start: bool | None = None,
+    hybrids: Collection[str] | None = None,
     seed: int | None = None,
-    runs: int = 10,
-    max_length: float = 30.0,
-    search: str = "default",
+    runs: int | None = None,
+    max_length: float | None = None,
+    search: str | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     progress: Progress | None = None,
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
     resume: bool = False,
+    before_bootstrap: Callable[[Analysis], None] | None = None,
 ) -> Analysis:
-    """Searches for every k up to the limit, cross-validates, bootstraps, and checks the networks.
+    """Searches for every k up to the limit, suggests one, checks the networks, and bootstraps.
 
-    Give the result of `read_loci`, or rooted trees. `folds=0` skips cross-validation.
-    `full_likelihood` scores networks that triples cannot tell apart. Finished tasks are recorded in
-    the file `checkpoint`, which `resume` reads. At the time limit the result has `stopped` set.
+    Give the result of `read_loci`, or trees. What is None comes from a checkpoint that is resumed,
+    or else from `Options`. Finished tasks are recorded in the file `checkpoint`, which `resume`
+    reads. At the time limit the result has `stopped` set.
     """
+    given = dict(locals())
     execution = RecordedExecution(threads, time_limit, progress, executor)
     loci = loci if isinstance(loci, Loci) else read_loci(loci, threads=threads)
-    loci = loci_for(loci, "pseudo")
     if resume and checkpoint is None:
         raise InputError("There is no checkpoint file to resume from.")
     record = None if checkpoint is None else Checkpoint(checkpoint, resume)
-    if seed is None:
-        seed = fresh_seed() if record is None or record.seed is None else record.seed
-    wanted = SearchSettings(
-        max_reticulations,
-        runs,
-        seed=seed,
-        max_length=max_length,
-        outgroup=loci.outgroup,
-        search=search,
-        keep_each_size=True,
-    )
-    folds = _checked_folds(loci, wanted, folds, bootstrap)
-    whole = Search(pseudo_scorer(loci), wanted)
-    chosen = ("max_reticulations", "runs", "max_length", "search")
-    settings = {name: asdict(wanted)[name] for name in chosen}
-    settings |= {"folds": folds, "bootstrap": bootstrap, **loci.record.settings}
-    if record:
-        inputs = [digest(loci), *loci.record.checksums.values()]
-        record.begin({"version": __version__, "seed": int(seed), "input": inputs, **settings})
-        execution.checkpoint = record
-
-    found = whole.run(execution)
-    levels = [_level(k, ranked) for k, ranked in found.ranked_by_reticulations.items()]
-    analysis = Analysis(loci, int(seed), settings, levels)
-    try:
-        if not found.finished:
-            raise execution.stopped or Cancelled("The search was stopped.")
-        _resample(analysis, wanted, execution)
-        if isinstance(execution.stopped, KeyboardInterrupt):
-            raise execution.stopped
-        _examine(analysis, wanted, execution if full_likelihood else None)
-    except Cancelled as reason:
-        analysis.stopped = execution.stopped or reason
-    except KeyboardInterrupt as reason:
-        execution.stop(reason)
-        analysis.stopped = reason
+    saved = record.job if record else {}
+    seed = saved.get("seed", fresh_seed()) if seed is None else seed
+    with collected_notes() as said:
+        job = _Job(loci, Options.of(given, saved), seed, execution)
+        if full_likelihood:
+            make_scorer(loci.for_likelihood(), "likelihood")  # refuses trees that it cannot take
+        if record:
+            begin_job(record, loci, job.recorded, int(seed))
+            execution.checkpoint, execution.known = record, record.tasks
+        analysis = job.search()
+        analysis.notes = said
+        try:
+            execution.require_running()
+            job.choose_k(analysis)
+            job.examine(analysis, full_likelihood)
+            if job.options.bootstrap:
+                if before_bootstrap:
+                    before_bootstrap(
+                        replace(analysis, stopped=Cancelled("the bootstrap is under way"))
+                    )
+                job.bootstrap(analysis)
+        except (Cancelled, KeyboardInterrupt) as reason:
+            execution.stop(reason)
+            analysis.stopped = execution.stopped
     if isinstance(analysis.stopped, KeyboardInterrupt):
         raise AnalysisInterrupted(analysis)
     return analysis
 
 
-def _checked_folds(loci: Loci, settings: SearchSettings, folds: int | None, bootstrap: int) -> int:
-    """Refuses now what would otherwise fail after the search."""
-    if settings.runs < 1 or settings.max_length > 100:
-        raise InputError("An analysis needs at least one run, and a longest branch of at most 100.")
-    if bootstrap:
-        bootstrapping.check_replicates(loci, bootstrap)
-    if folds:
-        check_folds(loci, folds)
-    if folds is None and settings.max_reticulations and loci.count < 2 * _DEFAULT_FOLDS:
-        notes.warning("%d loci are too few to cross-validate, so no k is suggested", loci.count)
-        return 0
-    return (_DEFAULT_FOLDS if folds is None else folds) if settings.max_reticulations else 0
+class _Job:
+    """The steps of one analysis, in the order of their methods."""
 
+    def __init__(
+        self, loci: Loci, options: Options, seed: int, execution: RecordedExecution
+    ) -> None:
+        self.loci, self.options, self.execution = loci, options, execution
+        self.settings = options.search_settings(loci, seed)
+        self.recorded = options.recorded() | loci.record.settings
+        self.maker = method_maker(options.method)
+        self.method = self.on_all_loci = self.maker(loci, self.settings)
 
-def _level(k: int, ranked: list[ScoredNetwork]) -> Level:
-    best, *others = ranked
-    rivals = [other for other in others if other.reticulations == best.reticulations]
-    return Level(k, best.network, best.score, rivals, reticulations_of(best.network))
+    def search(self) -> Analysis:
+        self._find()
+        levels = self.examiner.bare_levels()
+        return Analysis(
+            self.loci, int(self.settings.seed), self.recorded, levels, Data.of(self.loci)
+        )
 
+    def choose_k(self, analysis: Analysis) -> None:
+        options, k = self.options, None if self.options.max_reticulations else 0
+        given = options.start.reticulations if options.start and options.fix_start else 0
+        if options.folds and options.max_reticulations:
+            validation = cross_validate(
+                self.loci, self.settings, options.folds, self.execution, method=options.method
+            )
+            analysis.cross_validation, k = validation, max(validation.suggested_k, given)
+        elif options.tests_steps(self.loci):
+            self._test(analysis)
+            k = last_supported(analysis.steps, given)
+            later = [step.verdict for step in analysis.steps[k:]]
+            if later[:1] == ["doubtful"] and "supported" in later:
+                self._set_aside(analysis)
+                k = last_supported(analysis.steps, given)
+        analysis.suggested_k = None if k is None else analysis.levels[k].network.reticulations
 
-def _resample(analysis: Analysis, settings: SearchSettings, execution: Execution) -> None:
-    loci, settings = analysis.loci, replace(settings, keep_each_size=False)
-    if folds := analysis.settings["folds"]:
-        analysis.cross_validation = cross_validate(loci, settings, folds, execution)
-    if count := analysis.settings["bootstrap"]:
-        replicates = bootstrapping.bootstrap(loci, settings, count, execution)
+    def examine(self, analysis: Analysis, full_likelihood: bool) -> None:
+        examiner, chosen = self.examiner, analysis.chosen
+        try:
+            for level in analysis.levels:
+                examiner.examine(level)
+            if full_likelihood:
+                examiner.promote_by_full_likelihood(chosen)
+            analysis.locus_table = examiner.locus_table(analysis.levels, chosen, self.on_all_loci)
+            analysis.fit = triple_fit(chosen.network, examiner.presenter.loci)
+        except LimitError as error:
+            # The networks are worth writing, but a step that was asked for is not done.
+            if full_likelihood and not chosen.full_likelihoods:
+                raise Cancelled(error.message) from None
+            notes.warning("some checks of the networks are left out: %s", error.message)
+
+    def bootstrap(self, analysis: Analysis) -> None:
+        shown, count = self.examiner.presenter.shown, self.options.bootstrap
+        found = replicate_winners(
+            self.method.loci, self.settings, count, self.execution, self.maker
+        )
         for level in analysis.levels:
-            level.support = bootstrapping.support(level.network, replicates[level.k])
+            ballots = [[shown(each.network) for each in winners[level.k]] for winners in found]
+            level.support = support(level.network, ballots, analysis.data.root_imposed)
 
+    def _find(self) -> None:
+        found = list(self.method.levels(self.execution))
+        self.best = [ranked[0].network for ranked in found]
+        self.examiner = Examiner(self.loci, self.method, self.options.method, found, self.execution)
 
-def _examine(analysis: Analysis, settings: SearchSettings, separating: Execution | None) -> None:
-    loci = analysis.loci
-    try:
-        for level in analysis.levels:
-            level.parameters = identifiability(level.network, loci, settings.max_length)
-            close = [rival.network for rival in level.rivals if level.score - rival.score < 1]
-            level.equivalent = equivalent_networks(level.network, close, loci)
-        chosen = analysis.chosen
-        analysis.fit = triple_fit(chosen.network, loci)
-        if separating and chosen.equivalent:
-            tied = [chosen.network, *chosen.equivalent]
-            chosen.full_likelihoods = full_likelihoods(tied, loci, settings, separating)
-    except LimitError as error:
-        notes.warning("some checks of the networks are left out: %s", error.message)
+    def _test(self, analysis: Analysis) -> None:
+        analysis.steps, doubts = tested_steps(self.method, self.maker, self.best, self.execution)
+        kept = np.setdiff1d(np.arange(len(self.loci)), analysis.set_aside)
+        for doubt in doubts:
+            # As the level shows it, which for unrooted loci may be under another root.
+            added = doubt.reticulation
+            shown = min(
+                analysis.levels[doubt.k].reticulations,
+                key=lambda r: (r.hybrid != added.hybrid, abs(r.gamma - added.gamma)),
+            )
+            analysis.doubtful.append(
+                replace(doubt, reticulation=shown, loci=tuple(kept[list(doubt.loci)].tolist()))
+            )
+
+    def _set_aside(self, analysis: Analysis) -> None:
+        """A doubtful reticulation stands before a sound one, so all is done again without its loci."""
+        analysis.set_aside = tuple(
+            sorted({locus for doubt in analysis.doubtful for locus in doubt.loci})
+        )
+        kept = ~np.isin(np.arange(len(self.loci)), analysis.set_aside)
+        self.execution.prefix = f"without {len(analysis.set_aside)} loci: "
+        self.method = self.maker(self.loci.select(kept), self.settings)
+        self._find()
+        self.execution.require_running()
+        analysis.levels = self.examiner.bare_levels()
+        self._test(analysis)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from phylonet_py.data.preparation import Preparation
 
 # Each is a module of this package with `run(arguments) -> int`. Anything else is a NEXUS file.
-SUBCOMMANDS: tuple[str, ...] = ("infer", "draw", "crosscheck")
+SUBCOMMANDS: tuple[str, ...] = ("infer", "compare", "draw", "crosscheck")
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -57,13 +57,26 @@ def add_gene_tree_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_search_options(parser: argparse.ArgumentParser) -> None:
+def add_method_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--method",
+        choices=("refined", "pseudo"),
+        help="'pseudo' takes the highest pseudo-likelihood, as PhyloNet does; 'refined' is more "
+        f"often right (default: {default})",
+    )
+
+
+def add_search_options(parser: argparse.ArgumentParser, method: str) -> None:
+    add_method_option(parser, method)
     parser.add_argument(
         "--search",
         choices=("default", "paper"),
-        default="default",
         help="'paper' is the slower annealing of Yu and Nakhleh (2015)",
     )
+    add_time_limit(parser)
+
+
+def add_time_limit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time-limit",
         type=non_negative,

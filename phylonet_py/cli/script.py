@@ -48,7 +48,7 @@ def run(arguments: list[str]) -> int:
     )
     parser.add_argument("seed", nargs="?", type=int, help="for commands without -rs")
     add_gene_tree_options(parser)
-    add_search_options(parser)
+    add_search_options(parser, "pseudo")
     parser.add_argument("--version", action="version", version=f"phylonet-py {__version__}")
     options = parser.parse_intermixed_args(arguments)
 
@@ -64,7 +64,12 @@ def run(arguments: list[str]) -> int:
             options.seed,
             script_preparation(options),
             options.support_value,
-            options.search,
+            options.search or "default",
+            options.method or "pseudo",
         )
-        run_script(Script(options.file, script_options), session)
+        run_script(
+            Script(options.file, script_options),
+            session,
+            [options.root_on] if options.root_on else [],
+        )
     return 0

@@ -121,10 +121,12 @@ class Call:
         lengths: bool = False,
         searches: bool = False,
         sums_over_roots: bool = False,
+        unrooted: bool = False,
     ) -> Loci:
         """The listed trees, rooted as the command line asks and collapsed by -b.
 
-        `rooted` is False if the command ignores the roots. The trees keep their lengths only for
+        `rooted` is False if the command ignores the roots, and `unrooted` is for one that can do without them.
+        The trees keep their lengths only for
         `lengths` or -bl.
         """
         options, threshold = self.script.options, self.values.get("b")
@@ -133,6 +135,7 @@ class Call:
             threshold = None
         strict = searches and not options.as_written
         policy = IfUnrooted.NEED_ONE_ROOT if strict else IfUnrooted.AS_WRITTEN
+        policy = IfUnrooted.KEEP if unrooted else policy
         lengths = lengths or "bl" in self.values
         wanted = replace(
             options.preparation,

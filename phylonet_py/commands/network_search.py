@@ -21,7 +21,7 @@ from phylonet_py.errors import InputError, notes
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.formats.statements import Argument
 from phylonet_py.model.numbers import java_double
-from phylonet_py.search.search import Search
+from phylonet_py.search.plan import Plan
 from phylonet_py.search.settings import MOVE_WEIGHTS, PHYLONET_MAX_LENGTH, SearchSettings
 
 LOG_PROBABILITY = "Total log probability"
@@ -80,8 +80,8 @@ _SETTING_OF_SWITCH = {
 }
 
 
-def prepare_search(call: Call, scorer: Scorer, **defaults: Any) -> Search:
-    """`defaults` are the command's own, as fields of SearchSettings."""
+def prepare_search(call: Call, scorer: Scorer, pseudo: bool = False, **defaults: Any) -> Plan:
+    """`defaults` are the command's own, as fields of SearchSettings. `pseudo` is for its criterion."""
     values, options = call.values, call.script.options
     defaults.setdefault("max_length", PHYLONET_MAX_LENGTH)
     given = {name: values[key] for key, name in _SETTING_OF_SWITCH.items() if key in values}
@@ -101,13 +101,12 @@ def prepare_search(call: Call, scorer: Scorer, **defaults: Any) -> Search:
     )
     if (seed := values.get("rs", options.seed)) is not None:
         settings = replace(settings, seed=seed)
-    return Search(scorer, settings, values.get("pl"))
+    method = options.method if pseudo else None
+    return Plan(scorer, settings, values.get("pl"), method, rerank=pseudo and "po" in values)
 
 
-def run_search(
-    call: Call, search: Search, session: Session, rerank: Scorer | None = None
-) -> list[ScoredNetwork]:
-    """Writes PhyloNet's progress blocks, and gives the networks, as ranked by `rerank` if given."""
+def run_search(call: Call, search: Plan, session: Session) -> list[ScoredNetwork]:
+    """Writes PhyloNet's progress blocks, and gives the networks."""
 
     def report(run: int, networks: list[ScoredNetwork], seconds: float) -> None:
         session.write(progress_block(run, networks, seconds))
@@ -117,12 +116,12 @@ def run_search(
         notes.info("seed %d; give it with -rs to repeat this search", settings.seed)
     execution = execution_for(call, session)
     result = search.run(execution, report)
-    if rerank:
+    if search.reranks:
         # The progress blocks keep the search's work safe if this has to stop.
         if not (settings.runs and result.finished):
             report(max(settings.runs, 1), result.networks, 0.0)
-        found, result = result, search.rerank(result, rerank, execution)
-        if result.networks is found.networks:
+        found, result = result, search.rerank(result, execution)
+        if result.networks == found.networks and not result.finished:
             notes.warning("-po was stopped; the scores below are still pseudo-likelihoods")
     session.unfinished = execution.stopped
     if (
@@ -135,6 +134,8 @@ def run_search(
             used,
             settings.max_reticulations,
         )
+    if not search.scorer.loci.rooted:
+        notes.warning("the gene trees are unrooted, so the root shown is not determined")
     fixed = settings.start if settings.fix_start else None
     if fixed and not fixed.hybrids and not result.best.network.major_tree().same_topology(fixed):
         notes.warning("the best result displays the fixed start tree, but not as its major tree")

@@ -30,6 +30,7 @@ class BalancedTriples(TripleScorer):
     def __init__(self, plain: TripleScorer) -> None:
         vars(self).update(vars(copy(plain)))
         self.weight_scale, self.least_gain = 1.0, 0.01
+        self.to_loci = float(self.trees.weights.sum()) / NOMINAL_LOCI
         require_memory(plain.table.nbytes, "Weighting the triples")
         affinity = np.round(affinities(plain.table), 9)
         self.tree = joined_tree(self.species, affinity, self.loci.outgroup, 0.0, Random(0))

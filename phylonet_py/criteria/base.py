@@ -55,6 +55,8 @@ class Scorer(ABC):
         self.species_of_taxon, self.species_index = loci.species_of_taxon, loci.species_index
         # What one locus weighs, if less than 1. Thresholds on the score shrink with it.
         self.weight_scale = min(float(loci.weights.sum()) / max(loci.count, 1), 1.0) or 1.0
+        # What turns a score into a sum over these loci, where it is scaled to a fixed number.
+        self.to_loci = 1.0
         # A reticulation must be worth this much to stay.
         self.least_gain = 0.01 * self.weight_scale
 

@@ -37,12 +37,14 @@ def criterion_class(name: str, normalize_alleles: bool | None = None) -> type[Sc
     return CRITERIA[name][0]
 
 
-def loci_for(trees: LociLike, criterion: str, wanted: Preparation | None = None) -> Loci:
-    """The trees as a search under the criterion takes them."""
+def loci_for(
+    trees: LociLike, criterion: str, wanted: Preparation | None = None, unrooted: bool = False
+) -> Loci:
+    """The trees as a search under the criterion takes them, or may be `unrooted`."""
     kind = criterion_class(criterion)
     wanted = replace(
         wanted or Preparation(),
-        if_unrooted=IfUnrooted.REFUSE,
+        if_unrooted=IfUnrooted.KEEP if unrooted else IfUnrooted.REFUSE,
         sums_over_roots=kind.sums_over_roots,
         for_search=True,
         keep_lengths=kind.needs_lengths,

@@ -1,7 +1,7 @@
 """The refined score: unrooted quintets and, if the gene trees are rooted, balanced triples."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ class RefinedScorer(SmoothScorer):
     ) -> None:
         super().__init__(loci.averaged())
         self.weight_scale, self.least_gain = 1.0, 0.01
+        self.to_loci = float(self.trees.weights.sum()) / NOMINAL_LOCI
         self.triples = triples
         self.subsets, shares = draw_subsets(self.loci, networks)
         size = _QUINTET_WEIGHT * NOMINAL_LOCI * len(self.species)
@@ -55,6 +56,15 @@ class RefinedScorer(SmoothScorer):
         kernel = Composite(None, self.subsets, self.counts, len(self.species), math.inf, Control())
         CompiledNetwork(kernel, network, self.species_index).score()
         return kernel.quintet_probabilities()
+
+    def quintet_slopes(self, network: Network, count: int) -> Iterator[tuple[Floats, Floats]]:
+        """The gradients, as `gradient` gives them, of random sums of the probabilities with data."""
+        random = np.random.default_rng(0)
+        probabilities = self.quintet_probabilities(network) * self.counts.any(axis=1)[:, None]
+        for _ in range(count):
+            weights = probabilities * random.random(probabilities.shape)
+            kernel = Composite(None, self.subsets, weights, len(self.species), math.inf, Control())
+            yield CompiledNetwork(kernel, network, self.species_index).gradient()
 
     def locus_scores(self, network: Network) -> Floats:
         logs = np.log(np.maximum(self.quintet_probabilities(network), 1e-300))

@@ -54,6 +54,7 @@ def read_loci(
     """
     given: dict[str, Any] = {name: value for name, value in locals().items() if name in _RECORDED}
     files: list[PathLike] = []
+    map_file = os.fspath(taxon_map) if isinstance(taxon_map, str | os.PathLike) else None
     with collected_notes() as said:
         if isinstance(sources, Loci):
             sources, own_map = trees_and_map(sources, None)
@@ -78,6 +79,7 @@ def read_loci(
         )
         loci = prepare(trees, wanted)
     settings = {name: getattr(wanted, name) for name in _RECORDED}
+    settings["map"] = map_file
     settings["root_on"] = root_on and root_on.to_newick(numbers=False)
     settings["support_value"] = support_value or "last"
     # A pipe cannot be read twice; what came through it is still in a checkpoint's digest.

@@ -5,25 +5,28 @@ with that species, and have the probabilities of the network rooted on it. So an
 serves, and several that lie far apart are unlikely all to be hybrids.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from phylonet_py._core.trees.tip_paths import summed_distances
+from phylonet_py.data.batches import assembled
 from phylonet_py.data.outgroup import rooted_on_tiers
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
-from phylonet_py.networks.rerooting import rooted_on
+from phylonet_py.networks.clades import below_hybrids
 
 
-def trial_outgroups(loci: Loci, count: int, start: Network | None) -> list[str]:
-    """Well sampled species, each as far as can be from those before it. `start` can root on them."""
+def trial_outgroups(loci: Loci, count: int, networks: Sequence[Network]) -> list[str]:
+    """Well sampled species, each as far as can be from those before it. The networks can root on them."""
     trees = loci.trees.averaged()
     sums, weights = summed_distances(trees, loci.species_of_taxon, len(loci.species))
     distances = np.round(np.divide(sums, weights, out=np.zeros_like(sums), where=weights > 0), 9)
     held = np.round(trees.weights @ loci.present / trees.weights.sum(), 9)
-    if start is not None:
-        held *= [rooted_on(start, [name]) is not None for name in loci.species]
+    for network in networks:
+        hybrids = below_hybrids(network)
+        held *= [name not in hybrids for name in loci.species]
     usable = held >= 0.8 * held.max()
     # A true outgroup is seldom in a cherry, so it is far from its nearest neighbour.
     apart = np.where(np.eye(len(held), dtype=bool) | (weights == 0), np.inf, distances).min(axis=1)
@@ -36,8 +39,11 @@ def trial_outgroups(loci: Loci, count: int, start: Network | None) -> list[str]:
 
 
 def rooted_on_species(loci: Loci, name: str) -> Loci:
-    """The loci that hold the species, rooted on it."""
+    """The loci rooted on the species. Those that lack it stay, with a weight of 0."""
     tiers = np.where(loci.species_of_taxon == loci.species_index[name], 0, -1).astype(np.int32)
     trees, outcomes = rooted_on_tiers(loci.trees, tiers)
-    rooted = loci.with_trees(trees, loci.of_tree[outcomes > 0])
+    holds = outcomes > 0
+    parts = [(np.flatnonzero(holds), trees), (np.flatnonzero(~holds), loci.trees.select(~holds))]
+    trees = assembled(loci.trees, parts)[0].as_rooted()
+    rooted = loci.with_trees(trees.with_weights(trees.weights * holds))
     return replace(rooted, rooted=True, root_imposed=True, outgroup=(name,))

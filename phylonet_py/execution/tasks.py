@@ -12,7 +12,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from phylonet_py._core.support.control import Control
 from phylonet_py.errors import Cancelled, ClusterLost, InputError
@@ -105,6 +105,26 @@ class Execution:
                     self.control.cancel()
                     for future in pending:
                         future.cancel()
+
+    def require_running(self) -> None:
+        """For work between tasks: raises the reason if the job is stopped or out of time."""
+        if time.monotonic() > self._deadline:
+            self.stop(Cancelled(TIME_IS_UP))
+        if self.stopped:
+            raise self.stopped
+
+    def all(
+        self, label: str, tasks: Sequence[Callable[[Control], Result]], bytes_each: int = 0
+    ) -> list[Result]:
+        """The results in order, of tasks that are of no use unless all are done."""
+        results = dict(self.map(label, tasks, bytes_each))
+        if len(results) < len(tasks):
+            raise self.stopped or Cancelled(f"The {label} were stopped.")
+        return [results[number] for number in range(len(tasks))]
+
+    def recorded(self, label: str, number: int) -> Any:
+        """The result that an earlier job kept of this task, or None."""
+        return None
 
     def one(self, label: str, task: Callable[[Control], Result]) -> Result:
         """The result of a task that has no use for being partly done."""

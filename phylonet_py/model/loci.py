@@ -121,6 +121,12 @@ class Loci:
         """With each set of candidate trees taken as a sample."""
         return self if self.trees.locus is None else self.with_trees(self.trees.averaged())
 
+    def for_likelihood(self) -> "Loci":
+        """Unrooted trees are marked as such, so that the likelihood sums over their roots."""
+        if self.rooted:
+            return self
+        return self.with_trees(replace(self.trees, unrooted=np.ones(len(self.trees), dtype=bool)))
+
     def resampled(self, copies: Ints) -> "Loci":
         """With that many copies of each locus in place of `self.copies`."""
         if self.trees.locus is None:

@@ -40,6 +40,10 @@ def fork_clades(network: Network) -> dict[int, Clade]:
     return {node: tuple(sorted(clade)) for clade, node in lowest.items()}
 
 
+def below_hybrids(network: Network) -> set[str]:
+    return {name for node in network.hybrids for name in network.taxa_below[node]}
+
+
 def minor_edge(network: Network, hybrid: int) -> Edge:
     return next(e for e in network.edges_above[hybrid] if e is not network.major_edge(hybrid))
 

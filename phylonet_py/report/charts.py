@@ -1,13 +1,16 @@
 """The figures of an analysis."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from phylonet_py.analysis.identifiable import Parameter, identifiability
 from phylonet_py.analysis.misfit import Fit
-from phylonet_py.analysis.workflow import Analysis
+from phylonet_py.analysis.results import Analysis
+from phylonet_py.analysis.steps import SIGNIFICANCE
 from phylonet_py.drawing.figures import ACCENT, house_style
+from phylonet_py.drawing.layout import tip_order
 from phylonet_py.drawing.network_figure import draw
-from phylonet_py.model.network import Network
+from phylonet_py.drawing.style import FigureStyle
+from phylonet_py.networks.clades import Clade
 from phylonet_py.resampling.cross_validation import NOISE
 
 if TYPE_CHECKING:
@@ -15,25 +18,35 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def figures_of(analysis: Analysis) -> dict[str, "Figure"]:
-    """By the names of their files, without endings."""
-    figures = {}
-    for level in analysis.levels:
-        network = level.support.network if level.support else level.network
-        figures[f"network-k{level.k}"] = _marked(network, level.parameters)
-    for number, network in enumerate(analysis.chosen.equivalent, 1):
-        figures[f"equivalent-{number}"] = _marked(network, identifiability(network, analysis.loci))
+def clade_names(analysis: Analysis) -> dict[Clade, str]:
+    """Short names for the larger clades at the ends of reticulations, the chosen network's first."""
+    found = [r for level in (analysis.chosen, *analysis.levels) for r in level.reticulations]
+    clades = (clade for r in found for clade in (r.hybrid, r.major_sister, r.minor_sister))
+    large = dict.fromkeys(clade for clade in clades if len(clade) > 2)
+    return {clade: f"C{number}" for number, clade in enumerate(large, 1)}
+
+
+def figures_of(analysis: Analysis, style: FigureStyle) -> dict[str, "Figure"]:
+    """By the names of their files, without endings. All networks share one order of tips."""
+    chosen, names = analysis.chosen, clade_names(analysis)
+    style = replace(style, outgroup=style.outgroup or analysis.data.outgroup)
+    style = replace(style, tip_order=tip_order(chosen.network, style))
+    networks = {
+        f"network-k{level.k}": analysis.marked(level, with_support=True)
+        for level in analysis.levels
+    }
+    for kind, rivals in (
+        ("equivalent", chosen.equivalent),
+        ("plausible", [each.network for each in chosen.plausible]),
+    ):
+        networks |= {f"{kind}-{n}": analysis.marked_rival(each) for n, each in enumerate(rivals, 1)}
+    figures = {name: draw(each, style=style, clade_names=names) for name, each in networks.items()}
     with house_style():
         if len(analysis.levels) > 1:
-            figures["scores"] = _gains(analysis)
-        if analysis.fit:
+            figures["scores"] = _tests(analysis) if analysis.steps else _gains(analysis)
+        if analysis.fit and len(analysis.fit.points):
             figures["fit"] = _fit(analysis.fit)
     return figures
-
-
-def _marked(network: Network, parameters: list[Parameter]) -> "Figure":
-    free = [p.edge.child for p in parameters if p.kind == "gamma" and not p.identifiable]
-    return draw(network, uncertain=free)
 
 
 def _chart(width: float, x_label: str, y_label: str) -> tuple["Figure", "Axes"]:
@@ -44,6 +57,25 @@ def _chart(width: float, x_label: str, y_label: str) -> tuple["Figure", "Axes"]:
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def _tests(analysis: Analysis) -> "Figure":
+    figure, axes = _chart(5.0, "Reticulations", "Gain in standard errors (z)")
+    steps = analysis.steps
+    ks, needed = [step.k for step in steps], [step.null.critical(SIGNIFICANCE) for step in steps]
+    axes.plot(ks, [step.z for step in steps], "ko", label="Observed")
+    axes.hlines(
+        needed,
+        [k - 0.4 for k in ks],
+        [k + 0.4 for k in ks],
+        ACCENT,
+        "dashed",
+        label=f"p = {SIGNIFICANCE}",
+    )
+    axes.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    axes.set(xticks=ks[:: len(ks) // 15 + 1], xlim=(0.5, ks[-1] + 0.5))
+    axes.set_ylim(bottom=min(0, *(step.z for step in steps)))
+    return figure
 
 
 def _gains(analysis: Analysis) -> "Figure":

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from phylonet_py.criteria.choice import loci_for, make_scorer
+from phylonet_py.criteria.refined import RefinedScorer
 from phylonet_py.data.species import LociLike
 from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
@@ -13,6 +14,7 @@ from phylonet_py.limits import MAX_RUNS
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.loci import Loci, total
 from phylonet_py.resampling.resamples import derived_seed, search_resamples
+from phylonet_py.search.methods import method_maker
 from phylonet_py.search.settings import SearchSettings
 
 # The noise of a paired difference, in standard errors.
@@ -44,18 +46,28 @@ def cross_validate(
     folds: int = 5,
     execution: Execution | None = None,
     criterion: str = "pseudo",
+    method: str | None = None,
 ) -> CrossValidation:
     """Searches and fits on all folds but one, for every k, and scores the loci left out."""
-    loci = loci_for(loci, criterion)
+    loci = loci_for(loci, criterion, unrooted=criterion == "pseudo")
     check_folds(loci, folds)
     seed = derived_seed(settings.seed, "split")
     training = [partial(_outside, loci, folds, seed, fold) for fold in range(folds)]
-    found = search_resamples("folds", loci, training, settings, execution, criterion)
+    found = search_resamples(
+        "folds", loci, training, settings, execution, method_maker(method, criterion)
+    )
 
     scores, copies = [], []
-    for fold, networks in enumerate(found):
-        held_out = make_scorer(loci.resampled(_inside(loci, folds, seed, fold)), criterion, 1)
-        scores.append([held_out.locus_scores(network) for network, _ in networks])
+    for fold, levels in enumerate(found):
+        inside = loci.resampled(_inside(loci, folds, seed, fold))
+        networks = [tied[0].network for tied in levels]
+        # Unrooted loci have no triples.
+        held_out = (
+            make_scorer(inside, criterion, 1)
+            if loci.rooted
+            else RefinedScorer(inside, None, networks)
+        )
+        scores.append([held_out.to_loci * held_out.locus_scores(each) for each in networks])
         copies.append(held_out.loci.copies)
     table, counts = np.concatenate(scores, axis=1), np.concatenate(copies)
     # A locus that some network cannot explain at all would decide alone.

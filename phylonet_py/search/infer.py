@@ -10,8 +10,9 @@ from phylonet_py.data.species import LociLike, as_loci
 from phylonet_py.execution.tasks import Execution, Progress
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
+from phylonet_py.search.methods import method_maker
+from phylonet_py.search.plan import Plan
 from phylonet_py.search.results import Interrupted, SearchResult
-from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings, fresh_seed
 
 
@@ -20,6 +21,7 @@ def infer(
     max_reticulations: int,
     *,
     criterion: str = "pseudo",
+    method: str = "pseudo",
     taxon_map: TaxonMap | None = None,
     normalize_alleles: bool | None = None,
     outgroup: Sequence[str] = (),
@@ -35,23 +37,29 @@ def infer(
 ) -> SearchResult:
     """The best networks with at most that many reticulations.
 
-    Trees that look unrooted need `outgroup`, `root_on` or `as_rooted`. Other keywords, such as
+    Trees that look unrooted need `outgroup`, `root_on` or `as_rooted`. `method="refined"` takes them as
+    they are, and chooses as `analyze` does; the default maximises the criterion. Other keywords, such as
     `runs`, `keep`, `start` and `max_length`, are the fields of SearchSettings. At the time limit
     the result is marked unfinished; Ctrl-C raises Interrupted, which holds it. `rerank`
     refits and ranks the networks found under the full likelihood.
     """
     execution = Execution(threads, time_limit, progress, executor)
     criterion_class(criterion, normalize_alleles)
+    method_maker(method, criterion)
     names = tuple([outgroup] if isinstance(outgroup, str) else outgroup)
     rooting = Preparation(taxon_map, outgroup=names, root_on=root_on, as_rooted=as_rooted)
-    loci = as_loci(loci_for(trees, criterion, rooting), normalize_alleles=normalize_alleles)
+    loci = loci_for(trees, criterion, rooting, unrooted=method == "refined")
+    loci = as_loci(loci, normalize_alleles=normalize_alleles)
     seed = fresh_seed() if seed is None else seed
     wanted = SearchSettings(max_reticulations, seed=seed, outgroup=loci.outgroup, **settings)
-    search = Search(make_scorer(loci, criterion, threads), wanted, threads)
-    full = make_scorer(loci, "likelihood") if rerank else None
-    result = search.run(execution)
-    if full and result.finished:
-        result = search.rerank(result, full, execution)
+    plan = Plan(
+        make_scorer(loci, criterion, threads),
+        wanted,
+        threads,
+        method if criterion == "pseudo" else None,
+        rerank,
+    )
+    result = plan.rerank(plan.run(execution), execution)
     if isinstance(execution.stopped, KeyboardInterrupt):
         raise Interrupted(result)
     return result

@@ -13,6 +13,8 @@ from phylonet_py.model.network import Network
 from phylonet_py.networks.canonical import canonical
 from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.search.staged import IDLE_STAGES
+from phylonet_py.search.starts import checked_start, require_three_species
 
 # The networks with at most some number of reticulations, best first by the method's own score.
 Ranked = list[ScoredNetwork]
@@ -21,9 +23,14 @@ Ranked = list[ScoredNetwork]
 class Method(ABC):
     """Counts what it needs of the loci when made. `brief` is for the many searches of resamples."""
 
+    # Networks whose scores are this close fit equally well.
+    tie: float
+
     def __init__(self, loci: Loci, settings: SearchSettings, brief: bool = False) -> None:
+        require_three_species(loci.species)
         self.loci, self.brief = loci, brief
-        self.settings = replace(settings, outgroup=settings.outgroup or loci.outgroup)
+        settings = replace(settings, outgroup=settings.outgroup or loci.outgroup)
+        self.settings = replace(settings, start=checked_start(settings, loci.species))
 
     @abstractmethod
     def step(self, k: int, fewer: Network | None, execution: Execution) -> Ranked:
@@ -36,10 +43,18 @@ class Method(ABC):
     def judge(self, networks: Sequence[Network], control: Control | None = None) -> Scorer:
         """The criterion by which the method compares these networks."""
 
+    def tester(self, networks: Sequence[Network]) -> tuple[Scorer, list[Network]]:
+        """The criterion whose gain is tested, and the networks as it takes them."""
+        return self.judge(networks), list(networks)
+
     def levels(self, execution: Execution, known: Sequence[Network] = ()) -> Iterator[Ranked]:
         """One for each k after those `known`. Stopped before it has any, it raises the reason."""
         fewer = known[-1] if known else None
+        ranked: Ranked = []
         for k in range(len(known), self.settings.max_reticulations + 1):
+            if ranked and k - ranked[0].reticulations > IDLE_STAGES:
+                yield ranked
+                continue
             try:
                 ranked = self.step(k, fewer and canonical(fewer), execution)
             except (Cancelled, KeyboardInterrupt):
@@ -62,10 +77,8 @@ class Method(ABC):
         """The stage for the settings' k. It goes on from `fewer`, unless that is to be no start."""
         k, start = settings.max_reticulations, settings.start
         first = start is not None and start.reticulations == k
-        if fewer is None or first or (settings.hybrids and not fewer.hybrids):
-            return Search(scorer, settings)
-        if settings.fix_start:
-            # Only a point knows which of its edges are the fixed ones.
+        # A network from an earlier search no longer knows which of its edges are fixed.
+        if fewer is None or first or settings.fix_start or (settings.hybrids and not fewer.hybrids):
             return Search(scorer, settings)
         return Search(
             scorer, settings, earlier=[fewer], first_stage=min(fewer.reticulations + 1, k)

@@ -6,11 +6,8 @@ from random import Random
 from phylonet_py.errors import InputError, name_list
 from phylonet_py.model.editing import restricted
 from phylonet_py.model.network import Edge, Network
+from phylonet_py.networks.clades import below_hybrids
 from phylonet_py.search.settings import SearchSettings
-
-
-def below_hybrids(network: Network) -> set[str]:
-    return {name for node in network.hybrids for name in network.taxa_below[node]}
 
 
 def with_named_hybrids(network: Network, settings: SearchSettings, random: Random) -> Network:

@@ -21,7 +21,7 @@ from phylonet_py.networks.canonical import canonical
 from phylonet_py.networks.rerooting import rerooted, root_edges, rooted_on
 from phylonet_py.search.guide import Guide
 from phylonet_py.search.method import Method, Ranked
-from phylonet_py.search.refining import Refining
+from phylonet_py.search.refining import TIE, Refining
 from phylonet_py.search.run import Run
 from phylonet_py.search.settings import SearchSettings
 
@@ -38,6 +38,8 @@ _ROOT_EDGES = 40
 class Refined(Method):
     """Unrooted loci are rooted on a few species in turn, only to propose networks."""
 
+    tie = TIE
+
     def __init__(
         self,
         loci: Loci,
@@ -48,7 +50,9 @@ class Refined(Method):
         super().__init__(loci, settings, brief)
         threads = 1 if brief else loci.cache.get("threads")
         if not loci.rooted:
-            outgroups = trial_outgroups(loci, _TRIAL_ROOTS - brief, settings.start)
+            outgroups = trial_outgroups(
+                loci, _TRIAL_ROOTS - brief, [*filter(None, [self.settings.start])]
+            )
             views = [rooted_on_species(loci.averaged(), name) for name in outgroups]
             plain = (TripleScorer.of(view, threads, control) for view in views)
         elif brief:
@@ -64,6 +68,18 @@ class Refined(Method):
         # Four species have one quartet, which the triples beside an outgroup hold as well.
         too_few = allele_counts(self.loci).sum() < SIZE
         return first if too_few else RefinedScorer(self.loci, None, networks, control)
+
+    def tester(self, networks: Sequence[Network]) -> tuple[Scorer, list[Network]]:
+        """The triples alone: errors in estimated trees shift the quintets' gain, but hardly theirs."""
+        if self.loci.rooted:
+            return self._proposers[0], list(networks)
+        for triples in self._proposers:
+            if all(rooted_on(each, triples.loci.outgroup) for each in networks):
+                break
+        else:
+            (name,) = trial_outgroups(self.loci, 1, networks)
+            triples = BalancedTriples.of(rooted_on_species(self.loci.averaged(), name), 1)
+        return triples, [rooted_on(each, triples.loci.outgroup) or each for each in networks]
 
     def step(self, k: int, fewer: Network | None, execution: Execution) -> Ranked:
         settings = replace(
@@ -83,14 +99,15 @@ class Refined(Method):
             return proposed[0]
         if not self.loci.rooted:
             candidates = self._with_other_roots(candidates, fewer)
-        if fewer is not None and not (settings.hybrids and not fewer.hybrids):
+        fixed = settings.fix_start and settings.start and settings.start.reticulations == k
+        if fewer is not None and not fixed and not (settings.hybrids and not fewer.hybrids):
             candidates.append(fewer)
         strategy = Refining(tuple(candidates), self._proposers[0], self.brief)
         if settings.fix_start:
             # The candidates no longer know their fixed edges, so all are taken as fixed.
             settings = replace(settings, move_weights=(0.0,) * 7)
         task = Run(judge, Guide(self._proposers[0]), strategy, settings, 0, execution.threads)
-        results = dict(execution.map(f"refining k = {k}", [task]))
+        results = dict(execution.map(f"refining, k = {k}", [task]))
         return results[0].networks if results and results[0].networks else proposed[0]
 
     def _proposals(
@@ -100,7 +117,7 @@ class Refined(Method):
         fewer: Network | None,
         execution: Execution,
     ) -> Ranked:
-        label = f"runs for k = {settings.max_reticulations}"
+        label = "runs"
         if not self.loci.rooted:
             outgroup = triples.loci.outgroup
             runs = settings.runs and -(-settings.runs // len(self._proposers))
@@ -110,7 +127,11 @@ class Refined(Method):
             )
             label += f" rooted on {outgroup[0]}"
         try:
-            return self.search(triples, settings, fewer).run(execution, label=label).networks
+            return (
+                self.search(triples, settings, fewer)
+                .run(execution, label=f"{label}, k = {settings.max_reticulations}")
+                .networks
+            )
         except (Cancelled, KeyboardInterrupt):
             if triples is self._proposers[0]:
                 raise

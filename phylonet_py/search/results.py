@@ -20,6 +20,7 @@ class RunResult:
     networks: list[ScoredNetwork]
     seconds: float
     finished: bool = True
+    numbers: tuple[float, ...] = ()  # whatever else a task of another kind has to tell
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import cycle
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.data.mdc_tree import infer_mdc_tree
-from phylonet_py.errors import Cancelled, InputError
+from phylonet_py.errors import Cancelled
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.limits import require_memory
 from phylonet_py.model.network import Edge, Network
@@ -18,7 +18,7 @@ from phylonet_py.search.run import Run
 from phylonet_py.search.settings import SearchSettings
 from phylonet_py.search.shared_work import SharedWork
 from phylonet_py.search.staged import fit_and_prune, fit_only
-from phylonet_py.search.starts import checked_start
+from phylonet_py.search.starts import checked_start, require_three_species
 from phylonet_py.search.strategies import strategy_for
 
 # Told each run's number from 1, the best networks so far and the run's seconds, in order.
@@ -41,10 +41,7 @@ class Search:
         first_stage: int = 0,
     ) -> None:
         species = scorer.species
-        if len(species) < 3:
-            raise InputError(
-                f"A search needs at least three species; the gene trees hold {len(species)}."
-            )
+        require_three_species(species)
         self.scorer = scorer
         self.settings = replace(settings, start=checked_start(settings, species))
         self.guide = Guide(scorer, threads)

@@ -6,9 +6,16 @@ from phylonet_py.errors import InputError, did_you_mean, name_list, notes
 from phylonet_py.model.editing import resolved, restricted
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import require_species
+from phylonet_py.networks.clades import below_hybrids
 from phylonet_py.networks.rerooting import with_outgroup
-from phylonet_py.search.named_hybrids import below_hybrids
 from phylonet_py.search.settings import SearchSettings
+
+
+def require_three_species(species: Sequence[str]) -> None:
+    if len(species) < 3:
+        raise InputError(
+            f"A search needs at least three species; the gene trees hold {len(species)}."
+        )
 
 
 def checked_start(settings: SearchSettings, species: Sequence[str]) -> Network | None:

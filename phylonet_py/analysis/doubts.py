@@ -1,0 +1,120 @@
+"""Whether error in the gene trees, and not hybridisation, could have made a reticulation.
+
+Swapped labels, paralogues and rogue taxa make loci that no coalescent would. A reticulation with a
+small gamma softens their cost, and can be significant. It is doubtful if it fails without them.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylonet_py.criteria.base import Scorer
+from phylonet_py.model.arrays import Bools, Floats
+from phylonet_py.model.network import Network
+from phylonet_py.networks.clades import Reticulation, reticulations_of
+from phylonet_py.resampling.gain_test import Gain, gain_under
+from phylonet_py.resampling.null import simulated_like
+
+# Errors in more loci than this are no longer told from history by their rarity.
+SMALL_GAMMA = 0.15
+# A locus is an outlier if it fits worse than all but this share of simulated ones.
+_TAIL = 0.005
+_SIMULATED = 2000
+# "A few" loci are at most this share, and at most this many times the root of their number.
+_FEW_SHARE = 0.1
+_FEW_ROOTS = 2.0
+# Labels are tried for a swap if they lie in a clade of at most this many, at one end of the edge.
+_SMALL_CLADE = 3
+
+
+@dataclass(frozen=True)
+class Doubt:
+    k: int  # the step that added the reticulation
+    reticulation: Reticulation
+    reason: str
+    loci: tuple[int, ...]  # those that it rests on, from 0
+
+
+def doubt_about(
+    k: int, scorer: Scorer, gain: Gain, needed: float, max_length: float
+) -> Doubt | None:
+    """`needed` is the least z that is significant."""
+    added = added_reticulation(gain.smaller, gain.larger)
+    if added.gamma >= SMALL_GAMMA:
+        return None
+    loci = scorer.loci
+    count = loci.count
+
+    def fails_without(dropped: Bools) -> bool:
+        if not dropped.any() or loci.copies[dropped].sum() > count / 2:
+            return False
+        rest = gain_under(
+            scorer.of(loci.select(~dropped), 1), gain.smaller, gain.larger, max_length
+        )
+        return rest.z < needed and rest.value < gain.value / 2
+
+    unexplained = outliers(scorer, gain.larger)
+    reason = "the loci that carry it do not fit it either, as with swapped labels or a rogue taxon"
+    if not fails_without(dropped := unexplained):
+        suspects = outliers(scorer, gain.smaller) & ~unexplained & (gain.per_locus > 0)
+        order = np.argsort(-np.where(suspects, gain.per_locus, 0), kind="stable")
+        few = np.zeros(len(loci), dtype=bool)
+        few[order] = np.cumsum((loci.copies * suspects)[order]) <= min(
+            _FEW_SHARE * count, _FEW_ROOTS * math.sqrt(count)
+        )
+        reason = (
+            "it rests on a few loci that fit the simpler network worse than the coalescent allows"
+        )
+        if not fails_without(dropped := unexplained | (suspects & few)):
+            return None
+    carrying = dropped & (gain.per_locus > 0)
+    if pair := _swapped_pair(scorer, gain.smaller, added, carrying):
+        reason = f"exchanging the labels {pair[0]} and {pair[1]} explains the loci that carry it"
+    return Doubt(k, added, reason, tuple(np.flatnonzero(carrying).tolist()))
+
+
+def added_reticulation(smaller: Network, larger: Network) -> Reticulation:
+    """The weakest of those that the smaller network lacks."""
+    known = {each.identity for each in reticulations_of(smaller)}
+    return min(reticulations_of(larger), key=lambda each: (each.identity in known, each.gamma))
+
+
+def locus_fits(scorer: Scorer, network: Network) -> Floats:
+    """1 for a locus that the network makes certain, 0 for one that a star tree explains as well."""
+    star = Network(network.labels, [edge._replace(length=0.0) for edge in network.edges])
+    chance = scorer.locus_scores(star)
+    return 1 - np.divide(
+        scorer.locus_scores(network), chance, out=np.ones_like(chance), where=chance < 0
+    )
+
+
+def outliers(scorer: Scorer, network: Network) -> Bools:
+    simulated = scorer.of(simulated_like(scorer.loci, network, 0, _SIMULATED), 1)
+    return np.asarray(
+        locus_fits(scorer, network) < np.quantile(locus_fits(simulated, network), _TAIL) - 1e-6
+    )
+
+
+def _swapped_pair(
+    scorer: Scorer, network: Network, added: Reticulation, carrying: Bools
+) -> tuple[str, str] | None:
+    """Two labels whose exchange makes most of these loci fit as well as the worst tenth of the rest."""
+    ends = [
+        name
+        for clade in (added.hybrid, added.minor_sister)
+        if len(clade) <= _SMALL_CLADE
+        for name in clade
+    ]
+    if not ends or not carrying.any():
+        return None
+    these = scorer.of(scorer.loci.select(carrying), 1)
+
+    def swapped(pair: tuple[str, str]) -> Network:
+        other = dict([pair, pair[::-1]])
+        return Network([other.get(label, label) for label in network.labels], network.edges)
+
+    pairs = sorted({(min(a, b), max(a, b)) for a in ends for b in scorer.species if a != b})
+    best = max(pairs, key=lambda pair: these.score(swapped(pair)))
+    usual = np.quantile(locus_fits(scorer, network)[~carrying], 0.1)
+    return best if np.median(locus_fits(these, swapped(best))) >= usual else None

@@ -1,0 +1,1 @@
+"""The record of finished tasks, from which a job goes on."""
