@@ -9,7 +9,7 @@ from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import Switch, integer
 from phylonet_py.errors import notes
 from phylonet_py.resampling.cross_validation import check_folds, cross_validate
-from phylonet_py.search.search import Search
+from phylonet_py.search.plan import Plan
 
 
 def prepare(call: Call) -> Job:
@@ -31,8 +31,8 @@ def prepare(call: Call) -> Job:
                 held_out.gain_error,
             )
         # A start network or named hybrids may allow no fewer.
-        allowed = max(judged.suggested_k, search.tasks()[0].start_network().reticulations)
-        chosen = Search(search.scorer, replace(search.settings, max_reticulations=allowed))
+        allowed = max(judged.suggested_k, search.fewest_reticulations)
+        chosen = Plan(search.scorer, replace(search.settings, max_reticulations=allowed))
         networks = run_search(call, chosen, session)
         session.write(f"Number of reticulation nodes = {networks[0].reticulations}\n")
         return result_lines(call, networks)

@@ -6,7 +6,7 @@ from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.branch_lengths import BranchLengthScorer
 from phylonet_py.criteria.choice import criterion_class, make_scorer
 from phylonet_py.errors import notes
-from phylonet_py.search.search import Search
+from phylonet_py.search.plan import Plan
 
 # -po asks for a final fit, which every result gets.
 ML_SWITCHES = SEARCH_SWITCHES | FITTING_SWITCHES | {"po": FLAG, "bl": FLAG}
@@ -19,7 +19,7 @@ def likelihood_of(call: Call) -> str:
     return "branch-lengths" if "bl" in call.values else "likelihood"
 
 
-def prepare_ml_search(call: Call, set_list: bool = False) -> Search:
+def prepare_ml_search(call: Call, set_list: bool = False) -> Plan:
     criterion = likelihood_of(call)
     over_roots = criterion_class(criterion).sums_over_roots
     loci = call.loci(

@@ -49,7 +49,7 @@ class RefinedScorer(SmoothScorer):
         return self.triples
 
     def kernel(self, max_length: float, control: Control) -> Composite:
-        triples = self.triples and self.triples.kernel(max_length, control)
+        triples = None if self.triples is None else self.triples.kernel(max_length, control)
         return Composite(triples, self.subsets, self.counts, len(self.species), max_length, control)
 
     def quintet_probabilities(self, network: Network) -> Floats:

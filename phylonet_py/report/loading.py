@@ -52,7 +52,7 @@ def read_results(folder: PathLike) -> Analysis:
 def _analysis(result: Json) -> Analysis:
     settings, rows = {"method": "pseudo"} | result["settings"], result["networks"]
     record = Record(
-        result.get("trees_read", result["loci"]),
+        result.get("trees_read") or result["loci"],
         checksums={each["file"]: each["sha256"] for each in result["inputs"]},
         changes=Counter(result.get("changes", {})),
         species_left_out=tuple(result.get("species_left_out", ())),

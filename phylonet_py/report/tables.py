@@ -65,11 +65,11 @@ def reticulation_rows(level: Level, analysis: Analysis) -> list[Row]:
             | {
                 "gamma_low": low,
                 "gamma_high": high,
-                "identifiable": gamma and gamma.identifiable,
+                "identifiable": gamma.identifiable if gamma else None,
                 "support": found.support if found else None,
                 "hybrid_support": found.hybrid_support if found else None,
-                "direction_determined": evidence and evidence.direction_determined,
-                "unsampled_donor": evidence and evidence.unsampled_donor,
+                "direction_determined": evidence.direction_determined if evidence else None,
+                "unsampled_donor": evidence.unsampled_donor if evidence else None,
                 "doubtful": analysis.is_doubtful(reticulation),
             }
         )
@@ -186,7 +186,7 @@ def as_text(cell: Cell, digits: int = 2) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float):
-        return f"{cell:.{digits}f}"
+        return f"{cell:z.{digits}f}"
     return (
         ", ".join(map(str, cell)) if isinstance(cell, tuple) else "" if cell is None else str(cell)
     )

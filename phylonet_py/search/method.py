@@ -13,8 +13,8 @@ from phylonet_py.model.network import Network
 from phylonet_py.networks.canonical import canonical
 from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings
-from phylonet_py.search.staged import IDLE_STAGES
 from phylonet_py.search.starts import checked_start, require_three_species
+from phylonet_py.tuning import TUNING
 
 # The networks with at most some number of reticulations, best first by the method's own score.
 Ranked = list[ScoredNetwork]
@@ -52,7 +52,7 @@ class Method(ABC):
         fewer = known[-1] if known else None
         ranked: Ranked = []
         for k in range(len(known), self.settings.max_reticulations + 1):
-            if ranked and k - ranked[0].reticulations > IDLE_STAGES:
+            if ranked and k - ranked[0].reticulations > TUNING.idle_stages:
                 yield ranked
                 continue
             try:

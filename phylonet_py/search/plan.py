@@ -31,6 +31,11 @@ class Plan:
         self._full = make_scorer(scorer.loci.for_likelihood(), "likelihood") if rerank else None
         self.reranks = rerank
 
+    @property
+    def fewest_reticulations(self) -> int:
+        """Those that the start and the named hybrids bring."""
+        return self._search.tasks()[0].start_network().reticulations
+
     def run(self, execution: Execution, report: RunReport | None = None) -> SearchResult:
         scorer, settings = self.scorer, self.settings
 

@@ -118,7 +118,9 @@ def _stages(
         stage = Stage(searcher, run.settings, scorer.breadth, limit, run.random(limit), shared)
         proposal = next(proposals, None) if proposals else None
         before = point.score
-        point = stage.search(point, proposal and searcher.start(proposal), _effort(run.number), usual)
+        point = stage.search(
+            point, proposal and searcher.start(proposal), _effort(run.number), usual
+        )
         usual = usual and stage.greedy_end(usual)
         yield point
         idle = 0 if point.score - before >= scorer.least_gain else idle + 1
