@@ -32,7 +32,7 @@ def loci():
 
 
 def test_the_analysis_finds_the_reticulation_and_supports_it(loci):
-    analysis = pn.analyze(loci, 2, bootstrap=20, runs=2, seed=1)
+    analysis = pn.analyze(loci, 2, bootstrap=25, runs=2, seed=1)
     assert analysis.suggested_k == 1 and analysis.chosen.network.same_topology(hybrid(0.3))
     (found,) = analysis.chosen.reticulations
     assert (found.hybrid, found.major_sister, found.minor_sister) == (
@@ -66,7 +66,7 @@ def test_folds_score_each_locus_on_a_network_that_never_saw_it(loci, monkeypatch
     for k, held_out in result.by_reticulations.items():
         expected = 0
         for copies, found in seen:
-            network, score = found.networks[k]
+            network, score = resampling.winners(found)[k][0]
             assert score == pytest.approx(pn.score(network, loci.trees.select(copies > 0)))
             expected += pn.score(network, loci.trees.select(copies == 0))
         assert held_out.score == pytest.approx(expected)
@@ -92,6 +92,8 @@ def test_support_counts_replicates_and_orients_gamma():
     }
     (found,) = support.reticulations.values()
     assert (found.support, found.hybrid_support) == (50, 75)
+    assert found.interval is None
+    (found,) = pn.support(network, replicates * 10).reticulations.values()
     assert found.interval == pytest.approx((0.4, 0.6))
     assert [edge.support for edge in support.network.edges if edge.gamma == 0.45] == [50]
 
@@ -166,12 +168,14 @@ def test_the_full_likelihood_separates_what_triples_cannot():
     alleles = {name: [f"{name}1", f"{name}2"] for name in "ABC"}
     trees = pn.simulate_gene_trees(truth, 1000, taxon_map=alleles, seed=1)
     loci = pn.read_loci(trees, taxon_map=alleles)
-    level = pn.analyze(loci, 1, folds=0, runs=2, seed=1, full_likelihood=True).chosen
+    level = pn.analyze(
+        loci, 1, method="pseudo", folds=0, runs=2, seed=1, full_likelihood=True
+    ).chosen
     tied = [level.network, *level.equivalent]
     assert len(tied) == len(level.full_likelihoods) > 1
     for network, fitted in zip(tied, level.full_likelihoods, strict=True):
         assert pn.score(network, trees, criterion="likelihood", taxon_map=alleles) <= fitted + 1e-6
-    assert tied[np.argmax(level.full_likelihoods)].same_topology(truth)
+    assert np.argmax(level.full_likelihoods) == 0 and level.network.same_topology(truth)
 
 
 def test_fit_matches_the_textbook_and_blames_the_hybrid(loci):

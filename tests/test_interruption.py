@@ -12,13 +12,14 @@ from pathlib import Path
 import pytest
 
 import phylonet_py as pn
-from phylonet_py.analysis.checkpoint import Checkpoint
+from phylonet_py.checkpoints.file import Checkpoint
 from phylonet_py.cli.main import main
 from phylonet_py.resampling.resamples import Resample
 from tests.generators import random_network
 
 JOB = ["-k", "1", "--runs", "3", "--bootstrap", "40", "--no-report"]
-TASKS = 3 + 5 + 40
+# For k = 0 and 1, three runs and their refinement; then null and bootstrap replicates.
+TASKS = 2 * (3 + 1) + 4 + 40
 
 
 def write_genes(path, taxa):
@@ -77,7 +78,7 @@ def wait_for_tasks(count, folder, process):
 def test_resuming_gives_the_undisturbed_result(run, genes, whole, tmp_path, stop):
     out = tmp_path / "out"
     with python("phylonet_py", "infer", genes, *JOB, "--seed", 7, "--out", out) as job:
-        wait_for_tasks(12, out, job)
+        wait_for_tasks(15, out, job)
         job.send_signal(stop)
         err = job.communicate()[1]
     assert recorded(out) < TASKS
@@ -106,7 +107,7 @@ def test_changes_are_refused(run, genes, whole, tmp_path):
         (saved, [other], "'input'"),
         (saved, [genes, "--seed", 8], "'seed'"),
         (saved, [genes, "--max-length", 6], "'max_length'"),
-        (saved.replace(b'"format_version": 1', b'"format_version": 2'), [genes], "this version"),
+        (saved.replace(b'"format_version": 2', b'"format_version": 3'), [genes], "this version"),
         (saved.replace(b"((", b"("), [genes], "damaged"),
         (b"[]\n", [genes], "damaged"),
     ]:
@@ -152,7 +153,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(genes, whole, tmp_p
         stack.enter_context(distributed.Client(address)).wait_for_workers(2, timeout=120)
         options = [*JOB, "--seed", 7, "--out", out, "--scheduler", address]
         job = stack.enter_context(python("phylonet_py", "infer", genes, *options))
-        wait_for_tasks(12, out, job)
+        wait_for_tasks(15, out, job)
         workers[0].kill()
         assert recorded(out) < TASKS
         err = job.communicate(timeout=120)[1]

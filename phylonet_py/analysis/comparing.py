@@ -7,9 +7,9 @@ import numpy as np
 
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.data.reading import read_loci
-from phylonet_py.data.species import LociLike
 from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.editing import restricted
 from phylonet_py.model.loci import Loci, total
 from phylonet_py.model.network import Network
@@ -39,7 +39,7 @@ class Comparison:
 
 
 def compare(
-    trees: LociLike,
+    trees: TreesLike,
     networks: Sequence[Network | str],
     *,
     method: str = "refined",

@@ -15,8 +15,9 @@ from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.choice import make_scorer, pseudo_scorer
 from phylonet_py.criteria.pseudo import TripleScorer, triples_of
 from phylonet_py.criteria.refined import RefinedScorer
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.execution.tasks import Execution
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Bools, Floats
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.networks.canonical import topology_text
@@ -50,7 +51,7 @@ class Parameter:
 
 
 def identifiability(
-    network: Network, loci: LociLike, max_length: float = 30.0, method: str = "refined"
+    network: Network, loci: TreesLike, max_length: float = 30.0, method: str = "pseudo"
 ) -> list[Parameter]:
     """Judges each parameter by the Jacobian of the probabilities that have data: those of the
     triples, and for the refined method of the quintets too.
@@ -58,7 +59,9 @@ def identifiability(
     The test is local: it holds at the values that the network carries.
     """
     loci = as_loci(loci)
-    quintets = RefinedScorer(loci, None, [network]) if method == "refined" else None
+    quintets = (
+        RefinedScorer(loci, None, [network]) if method == "refined" or not loci.rooted else None
+    )
     parts = [] if quintets is None else [quintets.compile(network)]
     if loci.rooted:
         kernel = PseudoLikelihood(
@@ -87,7 +90,7 @@ def identifiability(
 
 
 def equivalent_networks(
-    network: Network, others: Sequence[Network], loci: LociLike
+    network: Network, others: Sequence[Network], loci: TreesLike
 ) -> list[Network]:
     """Those of `others` with another topology and, as fitted, the same triple probabilities."""
     scorer = triples_of(pseudo_scorer(as_loci(loci)))
@@ -102,7 +105,7 @@ def equivalent_networks(
 
 def full_likelihoods(
     networks: Sequence[Network],
-    loci: LociLike,
+    loci: TreesLike,
     settings: SearchSettings,
     execution: Execution | None = None,
 ) -> list[float]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from phylonet_py.criteria.choice import pseudo_scorer
 from phylonet_py.criteria.pseudo import triples_of
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.network import Network
 
@@ -34,7 +35,7 @@ class Fit:
     points: Floats  # the distinct (expected, observed) pairs, rounded to 0.005
 
 
-def triple_fit(network: Network, loci: LociLike, worst: int = 20) -> Fit:
+def triple_fit(network: Network, loci: TreesLike, worst: int = 20) -> Fit:
     """Compares the network with the data on every triple of species that has any."""
     scorer = triples_of(pseudo_scorer(as_loci(loci)))
     counts, probabilities = scorer.counts(), scorer.probabilities(network)

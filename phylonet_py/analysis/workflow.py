@@ -16,10 +16,10 @@ from phylonet_py.checkpoints.matching import begin_job
 from phylonet_py.criteria.choice import make_scorer
 from phylonet_py.data.notes import collected_notes
 from phylonet_py.data.reading import read_loci
-from phylonet_py.data.species import LociLike
 from phylonet_py.errors import Cancelled, InputError, LimitError, notes
 from phylonet_py.execution.tasks import Progress
 from phylonet_py.formats.files import PathLike
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.resampling.bootstrapping import replicate_winners
@@ -30,7 +30,7 @@ from phylonet_py.search.settings import fresh_seed
 
 
 def analyze(
-    loci: LociLike,
+    loci: TreesLike,
     max_reticulations: int | None = None,
     *,
     method: str | None = None,

@@ -11,7 +11,7 @@ from phylonet_py._core.parsimony.allopolyploid import AllopolyploidParsimony
 from phylonet_py._core.parsimony.clade_schedule import CladeSchedule
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import Breadth, ScoredNetwork, Scorer
-from phylonet_py.data.species import LociLike
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.taxon_map import TaxonMap
@@ -28,7 +28,7 @@ class AllopolyploidScorer(Scorer):
     # The best hybrid is often no clade of the best tree, and only escapes find those.
     breadth = Breadth(shortlist=60, beam=2, escapes=10)
 
-    def __init__(self, trees: LociLike, taxon_map: TaxonMap | None = None) -> None:
+    def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
         shares = self.trees.weights
         if self.trees.locus is not None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from phylonet_py._core.fitting.criterion import Criterion
 from phylonet_py._core.support.control import Control
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
@@ -49,7 +50,7 @@ class Scorer(ABC):
     # With fewer species, a fit is quicker than waking a thread.
     species_for_helpers: ClassVar[int] = 0
 
-    def __init__(self, trees: LociLike, taxon_map: TaxonMap | None = None) -> None:
+    def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         self.loci = loci = as_loci(trees, taxon_map, keep_lengths=self.needs_lengths)
         self.trees, self.species = loci.trees, loci.species
         self.species_of_taxon, self.species_index = loci.species_of_taxon, loci.species_index

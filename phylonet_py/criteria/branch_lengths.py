@@ -11,8 +11,8 @@ from phylonet_py._core.network.net import Binary
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import Breadth, ScoredNetwork, Scorer
 from phylonet_py.data.coalescent_times import check_times
-from phylonet_py.data.species import LociLike
 from phylonet_py.errors import Cancelled, InputError, notes
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.network import Edge, Network
@@ -36,7 +36,7 @@ class BranchLengthScorer(Scorer):
     # New edges are ranked by the topologies alone, and one early coalescence can outweigh those.
     breadth = Breadth(shortlist=50, beam=2, proposals=40, escapes=1)
 
-    def __init__(self, trees: LociLike, taxon_map: TaxonMap | None = None) -> None:
+    def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
         loci = self.loci
         grouped = loci.trees.locus is not None

@@ -12,8 +12,9 @@ from phylonet_py.criteria.parsimony import ParsimonyScorer
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.data.preparation import Preparation, prepared
 from phylonet_py.data.rootedness import IfUnrooted
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.errors import InputError
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
@@ -38,7 +39,7 @@ def criterion_class(name: str, normalize_alleles: bool | None = None) -> type[Sc
 
 
 def loci_for(
-    trees: LociLike, criterion: str, wanted: Preparation | None = None, unrooted: bool = False
+    trees: TreesLike, criterion: str, wanted: Preparation | None = None, unrooted: bool = False
 ) -> Loci:
     """The trees as a search under the criterion takes them, or may be `unrooted`."""
     kind = criterion_class(criterion)
@@ -72,7 +73,7 @@ def pseudo_scorer(loci: Loci) -> Scorer:
 
 def score(
     network: Network | str,
-    trees: LociLike,
+    trees: TreesLike,
     *,
     criterion: str = "pseudo",
     taxon_map: TaxonMap | None = None,

@@ -8,7 +8,7 @@ from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import Breadth, ScoredNetwork
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.criteria.smooth import UNINFORMATIVE_LENGTH, SmoothScorer, within_cap
-from phylonet_py.data.species import LociLike
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 
@@ -24,7 +24,7 @@ class LikelihoodScorer(SmoothScorer):
     breadth = Breadth(shortlist=40, beam=4, proposals=40, escapes=1)
     sums_over_roots = True
 
-    def __init__(self, trees: LociLike, taxon_map: TaxonMap | None = None) -> None:
+    def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
         self._clades = CladeSplits(self.trees, self.species_of_taxon, len(self.species))
 

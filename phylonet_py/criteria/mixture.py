@@ -10,8 +10,9 @@ from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.base import ScoredNetwork
 from phylonet_py.criteria.pseudo import TripleScorer
 from phylonet_py.criteria.smooth import SmoothScorer
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.errors import InputError, notes
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
@@ -32,7 +33,7 @@ class MixtureScorer(SmoothScorer):
 
     def __init__(
         self,
-        trees: LociLike,
+        trees: TreesLike,
         taxon_map: TaxonMap | None = None,
         *,
         normalize_alleles: bool | None = None,

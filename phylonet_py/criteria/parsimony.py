@@ -7,7 +7,7 @@ from phylonet_py._core.parsimony.gene_clades import GeneClades
 from phylonet_py._core.parsimony.parsimony import Parsimony
 from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import Breadth, ScoredNetwork, Scorer
-from phylonet_py.data.species import LociLike
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.taxon_map import TaxonMap
 
@@ -22,7 +22,7 @@ class ParsimonyScorer(Scorer):
     # New edges are ranked by the pseudo-likelihood, which often disagrees; counts are cheap.
     breadth = Breadth(shortlist=100, beam=4)
 
-    def __init__(self, trees: LociLike, taxon_map: TaxonMap | None = None) -> None:
+    def __init__(self, trees: TreesLike, taxon_map: TaxonMap | None = None) -> None:
         super().__init__(trees, taxon_map)
         weighted = self.trees
         if weighted.locus is not None:

@@ -12,8 +12,9 @@ from phylonet_py._core.triples.pseudo import PseudoLikelihood
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.criteria.smooth import SmoothScorer
 from phylonet_py.criteria.triples import Triples
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.errors import InputError
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.limits import require_few_species, require_memory, usable_threads
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.loci import Loci
@@ -35,7 +36,7 @@ class TripleScorer(SmoothScorer):
 
     def __init__(
         self,
-        trees: LociLike,
+        trees: TreesLike,
         taxon_map: TaxonMap | None = None,
         *,
         normalize_alleles: bool | None = None,

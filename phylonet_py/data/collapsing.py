@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from phylonet_py._core.trees import tree_edits
-from phylonet_py.data.species import LociLike, trees_and_map
+from phylonet_py.data.species import trees_and_map
 from phylonet_py.errors import InputError, notes
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Bools
 from phylonet_py.model.gene_trees import GeneTrees
 
@@ -18,7 +19,7 @@ ORDINARY_LENGTH = 1e-4
 _POOR_SHARE = 0.01
 
 
-def collapse(trees: LociLike, threshold: float) -> GeneTrees:
+def collapse(trees: TreesLike, threshold: float) -> GeneTrees:
     """Contracts the edges whose support is below `threshold`; an edge without support is kept."""
     trees, _ = trees_and_map(trees, None)
     check_supports(trees, threshold)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phylonet_py._core.parsimony.clusters import cluster_costs
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.errors import InputError
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Edge, Network
 from phylonet_py.model.numbers import java_double
@@ -39,7 +40,7 @@ class TreeLineages(NamedTuple):
 
 def count_extra_lineages(
     species_tree: Network,
-    trees: LociLike,
+    trees: TreesLike,
     taxon_map: TaxonMap | None = None,
     *,
     unrooted: bool = False,

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from phylonet_py._core.parsimony.cluster_trees import ClusterTable
 from phylonet_py._core.parsimony.clusters import cluster_costs, gene_clusters
 from phylonet_py.data.extra_lineages import TreeLineages, as_rows
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.errors import InputError, LimitError, name_list, notes
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.limits import MAX_SPECIES
 from phylonet_py.model.arrays import Floats
 from phylonet_py.model.loci import Loci
@@ -30,14 +31,14 @@ ClusterTree = dict[int, list[int]]
 
 
 def infer_mdc_tree(
-    trees: LociLike, taxon_map: TaxonMap | None = None, *, unrooted: bool = False
+    trees: TreesLike, taxon_map: TaxonMap | None = None, *, unrooted: bool = False
 ) -> Network:
     """The binary species tree with the fewest extra lineages among those made of gene clades."""
     return infer_mdc_trees(trees, taxon_map, unrooted=unrooted)[0].tree
 
 
 def infer_mdc_trees(
-    trees: LociLike,
+    trees: TreesLike,
     taxon_map: TaxonMap | None = None,
     *,
     unrooted: bool = False,

@@ -11,8 +11,9 @@ from phylonet_py._core.trees.outgroups import Outcome
 from phylonet_py.data.batches import assembled
 from phylonet_py.data.changes import told
 from phylonet_py.data.pruning import tips_named
-from phylonet_py.data.species import LociLike, trees_and_map
+from phylonet_py.data.species import trees_and_map
 from phylonet_py.errors import InputError, notes
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Ints
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.taxon_map import TaxonMap
@@ -21,7 +22,7 @@ NOTHING_TO_ROOT = "No gene tree holds both an outgroup and another taxon."
 
 
 def root_on_outgroup(
-    trees: LociLike, outgroup: Sequence[str], taxon_map: TaxonMap | None = None
+    trees: TreesLike, outgroup: Sequence[str], taxon_map: TaxonMap | None = None
 ) -> GeneTrees:
     """Roots each tree on the edge between the outgroup tips that it holds and the rest.
 

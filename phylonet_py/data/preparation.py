@@ -14,9 +14,9 @@ from phylonet_py.data.outgroup import outgroup_tiers
 from phylonet_py.data.pruning import keep_taxa
 from phylonet_py.data.reconciling import require_two_way_root
 from phylonet_py.data.rootedness import IfUnrooted, judge_roots
-from phylonet_py.data.species import LociLike, as_loci, map_by_separator, trees_and_map
+from phylonet_py.data.species import as_loci, map_by_separator, trees_and_map
 from phylonet_py.errors import InputError, name_list, notes
-from phylonet_py.formats.tree_files import read_gene_trees
+from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.loci import Loci, Record
 from phylonet_py.model.network import Network
@@ -108,7 +108,7 @@ def prepare(trees: GeneTrees, wanted: Preparation) -> Loci:
     return loci
 
 
-def prepared(trees: LociLike, wanted: Preparation) -> Loci:
+def prepared(trees: TreesLike, wanted: Preparation) -> Loci:
     """For functions that take trees or Loci. Loci pass as they are, unless roots are asked for."""
     if not isinstance(trees, Loci):
         return prepare(read_gene_trees(trees, keep_lengths=wanted.keep_lengths), wanted)

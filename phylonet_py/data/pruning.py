@@ -5,15 +5,16 @@ from collections.abc import Collection
 import numpy as np
 
 from phylonet_py._core.trees import tree_edits
-from phylonet_py.data.species import LociLike, trees_and_map
+from phylonet_py.data.species import trees_and_map
 from phylonet_py.errors import InputError, did_you_mean
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.arrays import Bools
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.taxon_map import TaxonMap, species_by_allele
 
 
 def keep_taxa(
-    trees: LociLike, names: Collection[str], taxon_map: TaxonMap | None = None
+    trees: TreesLike, names: Collection[str], taxon_map: TaxonMap | None = None
 ) -> GeneTrees:
     """Prunes every tip but those named, or of a named species. Emptied trees are dropped."""
     trees, taxon_map = trees_and_map(trees, taxon_map)

@@ -9,11 +9,12 @@ from typing import Any
 from phylonet_py.data.notes import collected_notes
 from phylonet_py.data.preparation import Preparation, prepare
 from phylonet_py.data.rootedness import IfUnrooted
-from phylonet_py.data.species import LociLike, trees_and_map
+from phylonet_py.data.species import trees_and_map
 from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import (
     SupportValue,
+    TreesLike,
     note_two_supports,
     read_gene_trees,
     read_networks,
@@ -28,7 +29,7 @@ _RECORDED = """species_separator taxa outgroup ranked_outgroup as_rooted collaps
 
 
 def read_loci(
-    sources: LociLike,
+    sources: TreesLike,
     *,
     taxon_map: TaxonMap | PathLike | None = None,
     species_separator: str | None = None,

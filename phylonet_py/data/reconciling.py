@@ -5,9 +5,9 @@ import numpy as np
 from phylonet_py._core.parsimony.reconcile import Refiner, Rooter
 from phylonet_py._core.trees import tree_edits
 from phylonet_py.data.extra_lineages import require_species_tree
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.errors import InputError
-from phylonet_py.formats.tree_files import read_gene_trees
+from phylonet_py.formats.tree_files import TreesLike, read_gene_trees
 from phylonet_py.model.arrays import Ints
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.loci import Loci
@@ -16,7 +16,7 @@ from phylonet_py.model.taxon_map import TaxonMap
 
 
 def root_on_species_tree(
-    trees: LociLike, species_tree: Network, taxon_map: TaxonMap | None = None
+    trees: TreesLike, species_tree: Network, taxon_map: TaxonMap | None = None
 ) -> GeneTrees:
     """Roots each tree where it has the fewest extra lineages on the species tree.
 
@@ -30,7 +30,7 @@ def root_on_species_tree(
 
 
 def refine_polytomies(
-    trees: LociLike, species_tree: Network, taxon_map: TaxonMap | None = None
+    trees: TreesLike, species_tree: Network, taxon_map: TaxonMap | None = None
 ) -> GeneTrees:
     """Groups the children of a polytomy that make up a species cluster, or lie in one species."""
     loci = as_loci(trees, taxon_map, keep_lengths=True)

@@ -10,11 +10,9 @@ from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.taxon_map import TaxonMap, sampling
 
-LociLike = Loci | TreesLike
-
 
 def as_loci(
-    trees: LociLike,
+    trees: TreesLike,
     taxon_map: TaxonMap | None = None,
     *,
     normalize_alleles: bool | None = None,
@@ -33,7 +31,9 @@ def as_loci(
     return replace(trees, normalize_alleles=bool(normalize_alleles))
 
 
-def trees_and_map(trees: LociLike, taxon_map: TaxonMap | None) -> tuple[GeneTrees, TaxonMap | None]:
+def trees_and_map(
+    trees: TreesLike, taxon_map: TaxonMap | None
+) -> tuple[GeneTrees, TaxonMap | None]:
     """For the steps that come before species are settled, whose map need not cover every tip."""
     if not isinstance(trees, Loci):
         return read_gene_trees(trees, keep_lengths=True), taxon_map

@@ -16,6 +16,7 @@ from phylonet_py.formats.tree_lists import read_network_list, read_tree_list
 from phylonet_py.model.ete import from_ete3
 from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.graph import Graph
+from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
 from phylonet_py.model.newick_writing import write_network
 from phylonet_py.model.taxon_map import note_lookalikes
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     import ete3
 
 TreeSource = Union[PathLike, Network, "ete3.Tree"]
-TreesLike = GeneTrees | TreeSource | Iterable[TreeSource]
+TreesLike = Loci | GeneTrees | TreeSource | Iterable[TreeSource]
 
 
 def read_gene_trees(
@@ -40,8 +41,8 @@ def read_gene_trees(
     dropped unless asked for. `support_value` picks from labels such as 88.1/95: "first", "last"
     or a position from 1. With `repeated_tips`, a name may occur several times in one tree.
     """
-    if isinstance(sources, GeneTrees):
-        return sources
+    if isinstance(sources, GeneTrees | Loci):
+        return sources.trees if isinstance(sources, Loci) else sources
     single = isinstance(sources, str | os.PathLike | Network) or hasattr(sources, "traverse")
     listed = [sources] if single else list(sources)  # type: ignore[arg-type]
     collector = TreeCollector(keep_lengths, support_value, repeated_tips)

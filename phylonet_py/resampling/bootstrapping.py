@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from phylonet_py.criteria.choice import loci_for
-from phylonet_py.data.species import LociLike
 from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.limits import MAX_RUNS
 from phylonet_py.model.arrays import Ints
 from phylonet_py.model.loci import Loci
@@ -18,15 +18,15 @@ from phylonet_py.search.settings import SearchSettings
 
 
 def bootstrap(
-    loci: LociLike,
+    loci: TreesLike,
     settings: SearchSettings,
     replicates: int = 100,
     execution: Execution | None = None,
     criterion: str = "pseudo",
-    method: str | None = None,
+    method: str = "pseudo",
 ) -> dict[int, list[Network]]:
-    """For each k, every replicate's best network, by `analyze`'s method unless another is named."""
-    loci = loci_for(loci, criterion, unrooted=criterion == "pseudo")
+    """For each k, every replicate's best network. Each search starts from its own loci alone."""
+    loci = loci_for(loci, criterion, unrooted=method == "refined")
     found = replicate_winners(
         loci, settings, replicates, execution, method_maker(method, criterion)
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from phylonet_py.criteria.choice import loci_for, make_scorer
 from phylonet_py.criteria.refined import RefinedScorer
-from phylonet_py.data.species import LociLike
 from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.limits import MAX_RUNS
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.loci import Loci, total
@@ -41,15 +41,15 @@ class CrossValidation:
 
 
 def cross_validate(
-    loci: LociLike,
+    loci: TreesLike,
     settings: SearchSettings,
     folds: int = 5,
     execution: Execution | None = None,
     criterion: str = "pseudo",
-    method: str | None = None,
+    method: str = "pseudo",
 ) -> CrossValidation:
     """Searches and fits on all folds but one, for every k, and scores the loci left out."""
-    loci = loci_for(loci, criterion, unrooted=criterion == "pseudo")
+    loci = loci_for(loci, criterion, unrooted=method == "refined")
     check_folds(loci, folds)
     seed = derived_seed(settings.seed, "split")
     training = [partial(_outside, loci, folds, seed, fold) for fold in range(folds)]

@@ -4,9 +4,9 @@ from typing import Any
 
 from phylonet_py.criteria.choice import loci_for
 from phylonet_py.data.preparation import Preparation
-from phylonet_py.data.species import LociLike
 from phylonet_py.errors import LimitError
 from phylonet_py.execution.tasks import Execution, Progress
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.taxon_map import TaxonMap
 from phylonet_py.sampling.results import PosteriorSample, SamplingInterrupted
 from phylonet_py.sampling.sampler import Sampler
@@ -14,7 +14,7 @@ from phylonet_py.sampling.settings import ChainSettings
 
 
 def sample_networks(
-    trees: LociLike,
+    trees: TreesLike,
     *,
     criterion: str = "likelihood",
     taxon_map: TaxonMap | None = None,

@@ -6,8 +6,9 @@ from typing import Any
 
 from phylonet_py.criteria.choice import criterion_class, loci_for, make_scorer
 from phylonet_py.data.preparation import Preparation
-from phylonet_py.data.species import LociLike, as_loci
+from phylonet_py.data.species import as_loci
 from phylonet_py.execution.tasks import Execution, Progress
+from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 from phylonet_py.search.methods import method_maker
@@ -17,7 +18,7 @@ from phylonet_py.search.settings import SearchSettings, fresh_seed
 
 
 def infer(
-    trees: LociLike,
+    trees: TreesLike,
     max_reticulations: int,
     *,
     criterion: str = "pseudo",

@@ -19,9 +19,8 @@ class MethodMaker(Protocol):
     ) -> Method: ...
 
 
-def method_maker(method: str | None, criterion: str = "pseudo") -> MethodMaker:
+def method_maker(method: str, criterion: str = "pseudo") -> MethodMaker:
     """The method "pseudo" takes the highest score, and is the only one for other criteria."""
-    method = method or ("refined" if criterion == "pseudo" else "pseudo")
     criterion_class(criterion)
     if method not in ("refined", "pseudo"):
         raise InputError(f"Unknown method '{method}'; choose refined or pseudo.")
