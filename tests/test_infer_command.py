@@ -41,7 +41,7 @@ def rows_of(path):
 
 def test_the_folder(run, genes, tmp_path):
     outcome = run("infer", genes, "--outgroup", "Out", "-k", 2, "--bootstrap", 5, *QUICK)
-    assert outcome.status == 0 and "suggests 1 reticulation." in outcome.out
+    assert outcome.status == 0 and "support 1 reticulation." in outcome.out
     result = result_in(tmp_path)
     assert (result["suggested_k"], result["seed"], result["finished"]) == (1, 1, True)
     assert result["inputs"][0]["sha256"] == hashlib.sha256(genes.read_bytes()).hexdigest()
@@ -69,10 +69,10 @@ def test_files_map_subset_and_collapse(run, tmp_path):
     assert len(result_in(tmp_path)["inputs"]) == 3
 
 
-def test_unrooted_trees_need_a_choice(run, tmp_path):
+def test_unrooted_trees_need_a_root_for_the_pseudo_method(run, tmp_path):
     (tmp_path / "genes.tre").write_text("((A,B),C,D);" * 3)
     (tmp_path / "species.tre").write_text("(A,(B,(C,D)));")
-    outcome = run("infer", "genes.tre", *QUICK)
+    outcome = run("infer", "genes.tre", "--method", "pseudo", *QUICK)
     assert outcome.status == 1 and "--outgroup" in outcome.err
     assert not (tmp_path / "out").exists()
     assert "too few" in run("infer", "genes.tre", "--root-on", "species.tre", *QUICK).err

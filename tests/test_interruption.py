@@ -127,7 +127,7 @@ def test_ctrl_c_while_a_run_is_recorded_keeps_the_earlier_runs(genes, tmp_path, 
 
     monkeypatch.setattr(Checkpoint, "add", add)
     with pytest.raises(pn.AnalysisInterrupted) as caught:
-        pn.analyze(genes, 1, checkpoint=tmp_path / "record")
+        pn.analyze(genes, 1, method="pseudo", checkpoint=tmp_path / "record")
     assert caught.value.analysis.levels[1].network.reticulations == 1
 
 

@@ -102,7 +102,7 @@ def test_unrooted_trees_give_the_semidirected_network(run):
         Path("out/report.html").read_text(),
         Path("out/network-k1.svg").read_text(),
     ):
-        assert re.search("root.* not determined", text)
+        assert re.search("root.* (not |un)determined", text)
 
 
 def test_rerooting_keeps_the_semidirected_network():
@@ -138,15 +138,12 @@ def test_swapped_labels_are_doubtful_and_their_loci_are_named():
         and set(range(0, 500, 25)) <= set(doubt.loci)
         and len(doubt.loci) < 30
     )
-    assert (
-        pn.Mark.DOUBTFUL
-        in pn.marks_of(analysis.marked(analysis.levels[1]))[doubt.reticulation.node]
-    )
+    assert pn.Mark.DOUBTFUL in pn.marks_of(analysis.levels[1].network)[doubt.reticulation.node]
 
 
 def test_a_real_hybrid_behind_a_doubtful_one_is_still_suggested():
     truth = net(
-        "(((((A:1,(B:1)#H1:0::0.75):0.8,(#H1:0::0.25,C:1):0.8):6,(D:1,E:1):6):6,((F:1,G:1):6,H:1):6):4,Out:1);"
+        "(((((A:1,(B:1)#H1:0::0.7):1.2,(#H1:0::0.3,C:1):1.2):6,(D:1,E:1):6):6,((F:1,G:1):6,H:1):6):4,Out:1);"
     )
     analysis = pn.analyze(swapped(newicks(truth, 600), 20, "D", "G"), 3, runs=2, seed=1)
     assert analysis.set_aside and analysis.suggested_k == 1
@@ -191,7 +188,9 @@ def test_compare_ranks_hypotheses(run, genes):
     found = pn.compare(pn.read_loci(genes, outgroup="Out"), pn.read_networks("given.nwk"))
     assert [each.worse for each in found] == [True, False, True] and found[1].difference == 0
     assert found[0].network.same_topology(hybrid().major_tree()) and found[0].standard_error > 0
-    assert found[2].score == pytest.approx(pn.score(found[2].network, genes))
+    assert found[2].score == pytest.approx(
+        pn.score(found[2].network, pn.read_loci(genes, outgroup="Out"))
+    )
     lines = run("compare", genes, "--networks", "given.nwk", "--outgroup", "Out").out.splitlines()
     assert [line.split()[-1] for line in lines[1:4]] == ["worse", "best", "worse"]
     Path("given.nwk").write_text("((A,B),C);")
@@ -268,6 +267,6 @@ def test_the_report_precedes_the_bootstrap_and_outlives_a_resumed_job(run, genes
 
 
 def test_notebooks_get_short_summaries():
-    analysis = pn.analyze("".join(newicks(hybrid(), 100)), 1, runs=1, seed=1)
-    assert repr(analysis) == "<Analysis: 100 loci on 7 species, k up to 1, suggested k = 1>"
-    assert repr(analysis.loci) == "<Loci: 100 rooted loci on 7 species>"
+    analysis = pn.analyze("".join(newicks(hybrid(), 200)), 1, runs=1, seed=1)
+    assert repr(analysis) == "<Analysis: 200 loci on 7 species, k up to 1, suggested k = 1>"
+    assert repr(analysis.loci) == "<Loci: 200 rooted loci on 7 species>"

@@ -19,14 +19,18 @@ from phylonet_py._core.support.rng cimport mix
 
 
 cdef class Point:
-    def __init__(self, network, dict species_index not None, bint fixed):
-        """An unscored binary network. If `fixed`, no move will disturb its edges."""
+    def __init__(self, network, dict species_index not None, bint fixed, free=()):
+        """An unscored binary network. If `fixed`, no move will disturb its edges, but for those
+        whose places are `free`."""
         cdef Binary binary = Binary(network, species_index)
-        cdef int node
+        cdef int node, edge
         if not binary.strictly_binary:
             raise ValueError("A search needs a binary network.")
         for node in range(binary.net.size):
             binary.net.nodes[node].backbone = [fixed, fixed]
+        for place in set(free).intersection(range(binary.edge_count)):
+            edge = binary.edge_of[place]
+            binary.net.nodes[edge >> 1].backbone[edge & 1] = False
         self.arena, self.net = binary.arena, binary.net
 
     @property

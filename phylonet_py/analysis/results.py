@@ -1,7 +1,7 @@
 """What an analysis found."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from phylonet_py.analysis.comparing import Comparison
@@ -92,25 +92,27 @@ class Analysis:
     def is_doubtful(self, reticulation: Reticulation) -> bool:
         return any(doubt.reticulation.identity == reticulation.identity for doubt in self.doubtful)
 
-    def marked(self, level: Level, with_support: bool = False) -> Network:
-        """The level's network, with what is open about it in its inner labels."""
-        marks = defaultdict(list, self._root_marks(level.network))
-        free = {p.edge.child for p in level.parameters if p.kind == "gamma" and not p.identifiable}
-        for reticulation in level.reticulations:
-            evidence = level.evidence.get(reticulation.node)
-            for mark, holds in (
-                (Mark.UNDETERMINED_GAMMA, reticulation.node in free),
-                (Mark.UNDETERMINED_DIRECTION, evidence and not evidence.direction_determined),
-                (Mark.UNSAMPLED_DONOR, evidence and evidence.unsampled_donor),
-                (Mark.DOUBTFUL, self.is_doubtful(reticulation)),
-            ):
-                marks[reticulation.node] += [mark] if holds else []
-        return marked(
-            level.support.network if with_support and level.support else level.network, marks
-        )
-
-    def marked_rival(self, network: Network) -> Network:
-        return marked(network, self._root_marks(network))
+    def mark(self) -> None:
+        """Writes what is open about each network into its inner labels, where files keep it."""
+        for level in self.levels:
+            marks = defaultdict(list, self._root_marks(level.network))
+            free = {
+                p.edge.child for p in level.parameters if p.kind == "gamma" and not p.identifiable
+            }
+            for reticulation in level.reticulations:
+                evidence = level.evidence.get(reticulation.node)
+                for mark, holds in (
+                    (Mark.UNDETERMINED_GAMMA, reticulation.node in free),
+                    (Mark.UNDETERMINED_DIRECTION, evidence and not evidence.direction_determined),
+                    (Mark.UNSAMPLED_DONOR, evidence and evidence.unsampled_donor),
+                    (Mark.DOUBTFUL, self.is_doubtful(reticulation)),
+                ):
+                    marks[reticulation.node] += [mark] if holds else []
+            level.network = marked(level.network, marks)
+            level.equivalent = list(map(self._marked_rival, level.equivalent))
+            level.plausible = [
+                replace(each, network=self._marked_rival(each.network)) for each in level.plausible
+            ]
 
     def __repr__(self) -> str:
         chosen = (
@@ -119,10 +121,15 @@ class Analysis:
         size = f"{self.data.count} loci on {len(self.data.species)} species"
         return f"<Analysis: {size}, k up to {self.levels[-1].k}, {chosen}{', unfinished' * bool(self.stopped)}>"
 
+    def _marked_rival(self, network: Network) -> Network:
+        return marked(network, self._root_marks(network))
+
     def _root_marks(self, network: Network) -> dict[int, list[Mark]]:
         if not self.data.rooted:
             return {0: [Mark.UNDETERMINED_ROOT]}
-        return {node: [Mark.IMPOSED] for node in imposed_nodes(network) if self.data.root_imposed}
+        # Every tree has the edge that parts one species from the rest.
+        imposed = imposed_nodes(network) if self.data.root_imposed else []
+        return {node: [Mark.IMPOSED] for node in imposed if len(imposed) > 1}
 
 
 class AnalysisInterrupted(KeyboardInterrupt):

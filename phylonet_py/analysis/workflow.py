@@ -79,6 +79,7 @@ def analyze(
             execution.require_running()
             job.choose_k(analysis)
             job.examine(analysis, full_likelihood)
+            analysis.mark()
             if job.options.bootstrap:
                 if before_bootstrap:
                     before_bootstrap(
@@ -88,6 +89,7 @@ def analyze(
         except (Cancelled, KeyboardInterrupt) as reason:
             execution.stop(reason)
             analysis.stopped = execution.stopped
+            analysis.mark()
     if isinstance(analysis.stopped, KeyboardInterrupt):
         raise AnalysisInterrupted(analysis)
     return analysis

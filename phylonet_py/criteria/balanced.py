@@ -38,7 +38,15 @@ class BalancedTriples(TripleScorer):
         self.table = plain.table.copy()
         self._scale = 1.0
         self._weigh(self.table)
-        self._scale = NOMINAL_LOCI * len(self.species) / (float(self.table.sum()) or 1.0)
+        # The triples that only put the outgroup outside hold no evidence.
+        outside = [self.species_index[name] for name in self.loci.outgroup]
+        whole = float(self.table.sum())
+        evidence = whole - float(self.table[:, outside].sum())
+        self._scale = (
+            NOMINAL_LOCI
+            * len(self.species)
+            / (evidence if evidence > 1e-9 * whole else whole or 1.0)
+        )
         # Triples grow with the cube of the species, and each one's share shrinks with it.
         grain = GRAIN / 4 ** max(len(self.species).bit_length() - 4, 0)
         self.table *= self._scale / grain

@@ -76,10 +76,10 @@ class Loci:
 
     @property
     def most_alleles(self) -> Ints:
-        """Per species, the most that a tenth of the trees with it reach; at least 1."""
+        """Per species, the most that a third of the trees with it reach; at least 1."""
         weights = self.trees.weights
         reached = [weights @ (self.alleles >= count) for count in (1, 2, 3, 4)]
-        return np.asarray(1 + sum(more > 0.1 * reached[0] for more in reached[1:]))
+        return np.asarray(1 + sum(3 * more > reached[0] for more in reached[1:]))
 
     @cached_property
     def weights(self) -> Floats:

@@ -26,7 +26,7 @@ def rerooted(network: Network, on: Edge) -> Network:
         node = edge.parent
     edges = [on._replace(parent=root, length=half), Edge(root, on.parent, half, on.support)]
     for edge in network.edges:
-        if edge is not on:
+        if edge != on:
             edges.append(
                 edge._replace(parent=edge.child, child=edge.parent) if edge in turned else edge
             )

@@ -32,14 +32,13 @@ def figures_of(analysis: Analysis, style: FigureStyle) -> dict[str, "Figure"]:
     style = replace(style, outgroup=style.outgroup or analysis.data.outgroup)
     style = replace(style, tip_order=tip_order(chosen.network, style))
     networks = {
-        f"network-k{level.k}": analysis.marked(level, with_support=True)
-        for level in analysis.levels
+        f"network-k{level.k}": (level.support or level).network for level in analysis.levels
     }
     for kind, rivals in (
         ("equivalent", chosen.equivalent),
         ("plausible", [each.network for each in chosen.plausible]),
     ):
-        networks |= {f"{kind}-{n}": analysis.marked_rival(each) for n, each in enumerate(rivals, 1)}
+        networks |= {f"{kind}-{n}": each for n, each in enumerate(rivals, 1)}
     figures = {name: draw(each, style=style, clade_names=names) for name, each in networks.items()}
     with house_style():
         if len(analysis.levels) > 1:

@@ -73,12 +73,10 @@ def write_results(
 def _texts(analysis: Analysis) -> dict[str, str]:
     levels, chosen, fit = analysis.levels, analysis.chosen, analysis.fit
     networks = {
-        "networks": [analysis.marked(level) for level in levels],
-        "networks-with-support": [
-            analysis.marked(level, True) for level in levels if level.support
-        ],
-        "equivalent": [analysis.marked_rival(each) for each in chosen.equivalent],
-        "plausible": [analysis.marked_rival(each.network) for each in chosen.plausible],
+        "networks": [level.network for level in levels],
+        "networks-with-support": [level.support.network for level in levels if level.support],
+        "equivalent": chosen.equivalent,
+        "plausible": [each.network for each in chosen.plausible],
     }
     rows = {
         "scores": tables.score_rows(analysis),

@@ -50,7 +50,8 @@ def read_results(folder: PathLike) -> Analysis:
 
 
 def _analysis(result: Json) -> Analysis:
-    settings, rows = {"method": "pseudo"} | result["settings"], result["networks"]
+    settings, rows = result["settings"], result["networks"]
+    settings.setdefault("method", "pseudo")
     record = Record(
         result.get("trees_read") or result["loci"],
         checksums={each["file"]: each["sha256"] for each in result["inputs"]},
@@ -96,6 +97,7 @@ def _analysis(result: Json) -> Analysis:
         )
     analysis.fit = result["fit"] and _fit(result["fit"])
     analysis.stopped = None if result["finished"] else Cancelled("The analysis was stopped.")
+    analysis.mark()
     return analysis
 
 

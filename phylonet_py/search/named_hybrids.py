@@ -9,6 +9,14 @@ from phylonet_py.model.network import Edge, Network
 from phylonet_py.networks.clades import below_hybrids
 from phylonet_py.search.settings import SearchSettings
 
+# No real support is negative, so this one tells the edges that were added here.
+_ADDED = -1.0
+
+
+def added_edges(network: Network) -> list[int]:
+    """The places of those that `with_named_hybrids` drew at random, which a search must move."""
+    return [place for place, edge in enumerate(network.edges) if edge.support == _ADDED]
+
 
 def with_named_hybrids(network: Network, settings: SearchSettings, random: Random) -> Network:
     """Adds reticulations, within the limit, until exactly the named species lie below one."""
@@ -43,7 +51,7 @@ def _edge_above(network: Network, clade: frozenset[str]) -> Edge:
 
 
 def _split(edge: Edge, node: int) -> list[Edge]:
-    return [Edge(edge.parent, node), edge._replace(parent=node)]
+    return [Edge(edge.parent, node, support=edge.support), edge._replace(parent=node)]
 
 
 def _gathered(network: Network, clades: list[frozenset[str]], outgroup: Collection[str]) -> Network:
@@ -75,5 +83,5 @@ def _with_reticulation_above(
     donor = random.choice(donors)
     tail, head = len(network.labels), len(network.labels) + 1
     edges = [edge for edge in network.edges if edge not in (donor, recipient)]
-    edges += [*_split(donor, tail), *_split(recipient, head), Edge(tail, head)]
+    edges += [*_split(donor, tail), *_split(recipient, head), Edge(tail, head, support=_ADDED)]
     return Network([*network.labels, "", ""], edges)

@@ -14,7 +14,7 @@ from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.model.network import Network
 from phylonet_py.search.guide import Guide
-from phylonet_py.search.named_hybrids import with_named_hybrids
+from phylonet_py.search.named_hybrids import added_edges, with_named_hybrids
 from phylonet_py.search.results import RunResult
 from phylonet_py.search.settings import SearchSettings
 from phylonet_py.search.shared_work import SharedWork
@@ -74,4 +74,6 @@ class Run:
         return self.point(self.start_network())
 
     def point(self, network: Network) -> Point:
-        return Point(network, self.scorer.species_index, self.settings.fix_start)
+        return Point(
+            network, self.scorer.species_index, self.settings.fix_start, added_edges(network)
+        )

@@ -3,7 +3,13 @@ from collections.abc import Sequence
 from phylonet_py.model.network import Network
 
 class Point:
-    def __init__(self, network: Network, species_index: dict[str, int], fixed: bool) -> None: ...
+    def __init__(
+        self,
+        network: Network,
+        species_index: dict[str, int],
+        fixed: bool,
+        free: Sequence[int] = ...,
+    ) -> None: ...
     @property
     def score(self) -> float: ...
     @property
