@@ -7,7 +7,6 @@ from statistics import fmean
 import pytest
 
 import phylonet_py as pn
-from phylonet_py.formats.mcmc_output import credible_network
 from phylonet_py.sampling.diagnostics import EffectiveSize
 from tests.recorded import CASES, assert_same_network, layout
 
@@ -200,7 +199,24 @@ def test_a_result_file_gets_the_summary_too(mcmc):
     assert "Rank = 0" in summary and summary.rstrip() in out
 
 
-def test_the_lines_of_phylonets_credible_set_are_read():
-    [(newick, score, title)] = filter(None, map(credible_network, recorded("layout").split("\n")))
-    assert (score, title) == (-100.97110831052359, "Rank 0")
-    assert f"Overall MAP = {score}\n{newick}\n" in recorded("layout")
+def test_phylonets_credible_set_is_read():
+    [saved] = pn.read_phylonet_output(CASES / "sampling/mcmc-gt-layout.out")
+    assert (saved.score, saved.title) == (-100.97110831052359, "Rank 0")
+    assert_same_network(saved.network, rows(recorded("layout"))[9][7])
+
+
+def test_draw_takes_the_credible_set_in_order(run):
+    trees = [tree.replace("A", "'A; Ave=1'") for tree in TREES]
+    Path("odd.nex").write_text(
+        "#NEXUS\nBEGIN TREES;\n"
+        + "".join(f"Tree g{number} = {tree}\n" for number, tree in enumerate(trees))
+        + f"END;\nBEGIN PHYLONET;\nMCMC_GT (all) {SHORT} -sd 1 -pp 20;\nEND;"
+    )
+    out = run("odd.nex").out
+    Path("run.log").write_text(out)
+    networks = pn.read_networks("run.log")
+    ranks = re.findall(r"^Rank = .*", out, re.MULTILINE)
+    assert len(ranks) > 1
+    for line, network in zip(ranks, networks, strict=True):
+        assert f":{network.to_newick()} Ave=" in line
+    assert "<svg" in run("draw", "run.log", "--number", 2).out

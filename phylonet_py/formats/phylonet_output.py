@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from phylonet_py.errors import InputError, Position
 from phylonet_py.formats.files import PathLike, open_text
+from phylonet_py.formats.mcmc_output import credible_network
 from phylonet_py.model.network import DEFAULT_GAMMA_TOLERANCE, Network
 
 _NUMBER = r"-?(?:\d+(?:\.\d+)?(?:[Ee]-?\d+)?|Infinity)|NaN"
@@ -33,7 +34,7 @@ class SavedNetwork:
 def read_phylonet_output(
     path: PathLike, *, runs: bool = False, tolerance: float = DEFAULT_GAMMA_TOLERANCE
 ) -> list[SavedNetwork]:
-    """The results of InferNetwork_* and CalGTProb, in order. Any other line is passed over.
+    """The results of InferNetwork_*, CalGTProb and MCMC_GT, in order. Other lines are passed over.
 
     `runs` adds the networks listed after each run, which is all that a killed job leaves.
     """
@@ -79,4 +80,7 @@ def parse_phylonet_output(
             add(match[2], float(match[1]), run, number)
         elif (match := _SCORE.match(line)) and saved and saved[-1].score is None:
             saved[-1] = replace(saved[-1], score=float(match[1]))
+        # Not with `runs`, which is for comparing searches: a log posterior is no score of theirs.
+        elif not runs and (ranked := credible_network(line)):
+            add(*ranked, number)
     return saved
