@@ -1,4 +1,4 @@
-"""python -m benchmarks [SUITE ...]: times phylonet-py beside PhyloNet and PhyNetPy."""
+"""python -m benchmarks [SUITE ...]: times phylonet-py beside other programs and releases."""
 
 import argparse
 import platform
@@ -12,16 +12,17 @@ from benchmarks.bench import Bench
 from benchmarks.inputs import Inputs
 from benchmarks.pages import DOCS, write_section
 from benchmarks.phylonet import PhyloNet
+from benchmarks.release import Release
 from benchmarks.store import DEFAULT_FOLDER, Store, machine
 
 # Each is a module of benchmarks.suites.
 SUITES = (
     "inference",
+    "release",
     "large",
     "quality",
     "real",
     "api",
-    "stages",
     "threads",
     "scaling",
     "likelihood",
@@ -29,7 +30,13 @@ SUITES = (
     "companions",
     "bootstrap",
 )
-_PLACEHOLDERS = {"jar": "PhyloNet.jar", "phynetpy": "PYTHON", "sets": "SETS", "real": "REAL"}
+_PLACEHOLDERS = {
+    "jar": "PhyloNet.jar",
+    "release": "OLD_PYTHON",
+    "phynetpy": "PYTHON",
+    "sets": "SETS",
+    "real": "REAL",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -40,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         PhyloNet(options.jar, store, options.slow),
         options.phynetpy,
         options.quick,
+        options.release and Release(options.release, store),
     )
     for name in options.suites or SUITES:
         began = time.perf_counter()
@@ -58,6 +66,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
     add("--jar", type=existing, help="PhyloNet's jar; without it only stored results are shown")
     add("--slow", action="store_true", help="also make PhyloNet's runs of minutes and hours")
+    add("--release", type=existing, metavar="PYTHON", help="a Python with an earlier phylonet-py")
     add("--phynetpy", type=existing, metavar="PYTHON", help="a Python that has PhyNetPy 0.6")
     add("--sets", type=existing, help="a folder of nNhH.nex and nNhH.true.nwk (default: simulate)")
     add("--real", type=existing, help="a folder with the real sets anywhere below it")

@@ -10,6 +10,7 @@ from benchmarks import tables
 from benchmarks.inputs import Inputs
 from benchmarks.phylonet import PhyloNet
 from benchmarks.process import INPUT, Measurement, measure
+from benchmarks.release import Release
 from benchmarks.workloads import Workload
 
 PHYLONET_PY = (sys.executable, "-m", "phylonet_py")
@@ -23,6 +24,7 @@ class Bench:
     phylonet: PhyloNet
     phynetpy: Path | None
     quick: bool
+    release: Release | None = None
 
     def run(self, script: str) -> Measurement:
         """Runs a PhyloNet file through phylonet-py's command line."""

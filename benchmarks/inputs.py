@@ -9,6 +9,7 @@ from benchmarks.simulation import simulate
 from benchmarks.store import Store
 
 YEAST_FILE = "yeast_rooted_mdc.nex"
+SEASNAKE_FILE = "ml_best-n5-2-reticulations.nex.gz"
 # nNhH has N taxa and H reticulations.
 STANDARD_LOCI = {
     "n8h1": 500,
@@ -19,12 +20,13 @@ STANDARD_LOCI = {
     "n50h3": 1000,
     "n100h5": 500,
     "n200h5": 300,
+    "n500h5": 300,
 }
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """`sets` holds NAME.nex and NAME.true.nwk; without it the standard sets are simulated."""
+    """`sets` holds NAME.nex and NAME.true.nwk; standard sets that it lacks are simulated."""
 
     seed: int
     store: Store
@@ -32,7 +34,7 @@ class Inputs:
     real: Path | None = None
 
     def standard(self, name: str) -> Dataset:
-        if self.sets is None:
+        if self.sets is None or not (self.sets / f"{name}.nex").exists():
             return self.simulated(name, STANDARD_LOCI[name])
         return Dataset.from_files(name, self.sets / f"{name}.nex", self.sets / f"{name}.true.nwk")
 
@@ -42,6 +44,10 @@ class Inputs:
     def yeast(self) -> Dataset | None:
         path = self.real_file(YEAST_FILE)
         return Dataset.from_files("yeast", path) if path else None
+
+    def seasnake(self) -> Dataset | None:
+        path = self.real_file(SEASNAKE_FILE)
+        return Dataset.from_files("seasnake", path) if path else None
 
     def simulated(self, name: str, loci: int) -> Dataset:
         """Stored, so that a change to the simulator does not void PhyloNet's stored times."""

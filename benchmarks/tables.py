@@ -7,11 +7,9 @@ from benchmarks.process import Measurement
 COMPARISON_HEADER = (
     "Score",
     "CPU",
-    "Wall",
     "Memory",
     "PhyloNet's score",
     "CPU",
-    "Wall",
     "Memory",
     "CPU ratio",
     "PhyloNet's figures",
@@ -25,13 +23,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def comparison(ours: Measurement, theirs: Measurement | None) -> list[str]:
     """The cells under COMPARISON_HEADER."""
-    if theirs is None:
-        return [*usage(ours), "", "", "", "", "", "not run"]
-    return [*usage(ours), *usage(theirs), ratio(theirs.cpu, ours.cpu), theirs.remark or "measured"]
+    remark = (theirs.remark or "measured") if theirs else "not run"
+    speed_up = ratio(theirs.cpu if theirs else None, ours.cpu)
+    return [*brief_usage(ours), *brief_usage(theirs), speed_up, remark]
 
 
 def usage(run: Measurement) -> list[str]:
     return [score(run.score), seconds(run.cpu), seconds(run.wall), megabytes(run.megabytes)]
+
+
+def brief_usage(run: Measurement | None) -> list[str]:
+    return [score(run.score), seconds(run.cpu), megabytes(run.megabytes)] if run else [""] * 3
 
 
 def score(value: float | None) -> str:

@@ -27,7 +27,7 @@ def estimated(taxa: int, reticulations: int, loci: int, seed: int) -> Dataset:
         for left, right, *_ in linkage(sites, "average", "hamming").astype(int):
             parts.append(f"({parts[left]},{parts[right]})")
         newicks.append(parts[-1] + ";")
-    return Dataset(f"n{taxa}h{reticulations}, estimated trees", tuple(newicks), network.to_newick())
+    return Dataset(f"n{taxa}h{reticulations}, estimated", tuple(newicks), network.to_newick())
 
 
 def half_missing(taxa: int, reticulations: int, loci: int, seed: int) -> Dataset:
@@ -56,3 +56,18 @@ def ladder(taxa: int, reticulations: int, loci: int, seed: int) -> Dataset:
         top = node
     labels = [f"t{node + 1}" if node < taxa else "" for node in range(top + 1)]
     return sample(f"n{taxa}h{reticulations}, a ladder", Network(labels, edges), loci, seed)
+
+
+def with_alleles(
+    data: Dataset, alleles: int, seed: int, loci: int = 0
+) -> tuple[Dataset, dict[str, list[str]]]:
+    """New trees from the same network, and their taxon map."""
+    network = data.network
+    taxon_map = {taxon: [f"{taxon}_{i}" for i in range(alleles)] for taxon in network.taxa}
+    trees = simulate_gene_trees(network, loci or len(data.newicks), taxon_map=taxon_map, seed=seed)
+    name = f"{data.name}, {alleles} alleles a species"
+    return Dataset(name, tuple(trees.to_newick()), data.truth), taxon_map
+
+
+def written(taxon_map: dict[str, list[str]]) -> str:
+    return f"<{';'.join(taxon + ':' + ','.join(names) for taxon, names in taxon_map.items())}>"

@@ -1,4 +1,4 @@
-"""The PhyloNet files that both programs run, beyond InferNetwork_MPL on the standard sets."""
+"""The PhyloNet files that both programs run."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from benchmarks.dataset import Dataset
 from benchmarks.inputs import Inputs
 from benchmarks.simulation import simulate
+from benchmarks.variations import estimated, half_missing, ladder, with_alleles, written
 from phylonet_py import Network
 
 
@@ -16,50 +17,55 @@ class Workload(NamedTuple):
     slow: bool = False  # PhyloNet needs a minute or more
 
 
-def stages(inputs: Inputs) -> Iterator[Workload]:
-    """Each file does what the one before it does, and one thing more."""
-    yield Workload("Start", "no trees", "#NEXUS\nBEGIN PHYLONET;\nEND;\n")
-    for name in ("n10h2", "n50h3"):
-        data = inputs.standard(name)
-        fit = f"InferNetwork_MPL (all) {data.network.reticulations} -s net -x 0"
-        yield _workload(data, "")._replace(command="Read")
-        yield _workload(data, "CalGTProb net (all) -pseudo")
-        yield _workload(data, fit, slow=name != "n10h2")
+def searches(inputs: Inputs) -> Iterator[Workload]:
+    """The standard and real sets, then sets of other kinds, then the full likelihood."""
+    seed = inputs.seed
+    for name in ("n15h3", "n30h3", "n50h3", "n100h5"):
+        yield _search(inputs.standard(name))
+    if yeast := inputs.yeast():
+        yield _search(yeast, reticulations=3)
+    yield _search(estimated(100, 5, 300, seed))
+    yield _search(half_missing(40, 3, 500, seed))
+    yield _search(ladder(40, 3, 500, seed))
+    data, taxon_map = with_alleles(inputs.simulated("n20h2", 500), 4, seed)
+    search = _search(data)
+    yield search._replace(script=data.script(f"InferNetwork_MPL (all) 2 -a {written(taxon_map)}"))
+    if seasnake := inputs.seasnake():
+        yield _search(seasnake, "InferNetwork_ML", 2)
+    for name, loci in (("n8h1", 100), ("n10h1", 50), ("n12h1", 25)):
+        yield _search(inputs.simulated(name, loci), "InferNetwork_ML")
+    yield _workload(inputs.simulated("n12h2", 1000), "CalGTProb net (all)")
+
+
+def _search(data: Dataset, name: str = "InferNetwork_MPL", reticulations: int = 0) -> Workload:
+    most = reticulations or data.network.reticulations
+    size = f"{data.name}, {len(data.newicks):,} trees"
+    return Workload(f"{name} {most}", size, data.script(f"{name} (all) {most}"))
 
 
 def full_likelihood(inputs: Inputs) -> Iterator[Workload]:
     for name, loci in (("n6h1", 300), ("n8h2", 300)):
         data = inputs.simulated(name, loci)
         yield _workload(data, "CalGTProb net (all) -o", slow=name != "n6h1")
+    yield _workload(inputs.simulated("n12h2", 1000), "CalGTProb net (all)", slow=True)
     for name, loci in (("n6h1", 300), ("n6h2", 300), ("n8h1", 100)):
         data = inputs.simulated(name, loci)
         yield _workload(data, f"InferNetwork_ML (all) {data.network.reticulations}", slow=True)
 
 
 def companions(inputs: Inputs) -> Iterator[Workload]:
-    """Each command on a small input, then on a large one."""
-    small = inputs.simulated("n6h1", 300)
-    large = inputs.simulated("n30h3", 2000)
-    huge = inputs.simulated("n200h5", 1)
-    for data in (small, large):
-        yield _workload(data, "CalGTProb net (all) -pseudo")
-    for data in (small, inputs.simulated("n12h2", 1000)):
-        yield _workload(data, "CalGTProb net (all)")
-    for data in (small, inputs.simulated("n10h2", 300)):
-        command = f"InferNetwork_MP (all) {data.network.reticulations}"
-        yield _workload(data, command, slow=data is not small)
-    for command in ("DeepCoalCount_network net (all)", "DeepCoalCount_tree {tree} (all)"):
-        yield from (_workload(data, command) for data in (small, large))
-    for command, larger in (("Infer_ST_MDC", large), ("Infer_ST_MDC_UR", large.first(300))):
-        for data in (small, larger):
-            yield _workload(data, f"{command} (all)", slow=data is larger)
-    for data in (small, large):
-        names = ",".join(f"gt{number}" for number in range(len(data.newicks)))
-        yield _workload(data, f"ProcessGT {{tree}} {{{names}}} -u")._replace(command="ProcessGT -u")
-    for data, count in ((small, 100), (large, 20000)):
-        yield _workload(data.first(0), f"SimGTinNetwork net {count}")
-    for data in (small, huge):
-        yield from _comparisons(data.first(0), inputs.seed)
+    small, large = inputs.simulated("n6h1", 300), inputs.simulated("n30h3", 2000)
+    yield _workload(small, "CalGTProb net (all) -pseudo")
+    yield _workload(large, "CalGTProb net (all) -pseudo")
+    yield _workload(inputs.simulated("n10h2", 300), "InferNetwork_MP (all) 2", slow=True)
+    yield _workload(large, "DeepCoalCount_network net (all)")
+    yield _workload(large, "DeepCoalCount_tree {tree} (all)")
+    yield _workload(large, "Infer_ST_MDC (all)", slow=True)
+    yield _workload(large.first(300), "Infer_ST_MDC_UR (all)", slow=True)
+    names = ",".join(f"gt{number}" for number in range(len(large.newicks)))
+    yield _workload(large, f"ProcessGT {{tree}} {{{names}}} -u")._replace(command="ProcessGT -u")
+    yield _workload(large.first(0), "SimGTinNetwork net 20000")
+    yield from _comparisons(inputs.simulated("n200h5", 1).first(0), inputs.seed)
 
 
 def _comparisons(data: Dataset, seed: int) -> Iterator[Workload]:
@@ -67,10 +73,7 @@ def _comparisons(data: Dataset, seed: int) -> Iterator[Workload]:
     other = simulate(len(network.taxa), network.reticulations, 1, seed + 1).network
     networks = {"a": _without_gammas(network), "b": _without_gammas(other)}
     trees = {"a": network.major_tree().to_newick(), "b": other.major_tree().to_newick()}
-    commands = [f"Charnet a -m {method}" for method in ("tree", "cluster", "tri")]
-    commands += [f"Cmpnets a b -m {method}" for method in ("tree", "cluster", "luay", "apd")]
-    commands += ['Nexus_Out "trees.nex"; Charnet a -m tree']
-    for command in commands:
+    for command in ("Charnet a -m tree", "Cmpnets a b -m cluster", "Cmpnets a b -m luay"):
         yield Workload(command, data.name, data.script(command, **networks))
     command = "SymmetricDifference a b"
     yield Workload(command, f"{len(network.taxa)} taxa", data.script(command, **trees))

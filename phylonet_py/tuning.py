@@ -102,6 +102,9 @@ class Tuning:
     unit_of_large_scores = 1e-7
     # In units: a smaller gain is within the error of a candidate's fit, so it is no improvement.
     least_step = 0.03
+    # Below the best network of its stage, a step must make up this share of the deficit: smaller
+    # ones are many, and do not decide which peak a climb reaches.
+    step_of_deficit = 0.01
     # Networks this many least steps apart count as the same peak.
     same_peak_steps = 3
     # A winner is fitted to this share of the tolerance, so that its neighbours beat it by their
@@ -112,7 +115,7 @@ class Tuning:
     # Three quarters of winning moves cross less than this length, so those are tried first.
     short_edge = 0.1
     # Under one in a hundred of the moves that cross more than this wins. They wait for the last
-    # climb of a stage.
+    # climb of an ascent.
     long_edge = 0.8
     # That climb moves a tail across two nodes only this near to the end of a reticulation edge, or
     # across short edges. Elsewhere a network is a tree, in which one step at a time is enough.
@@ -170,6 +173,12 @@ class Tuning:
     # one has found a better network. A brief run also polishes one that the ascent came across.
     near_peak = 0.5
     rough_polishes = 5
+    # A reticulation that gains less than so many units, and less than this share of what all have
+    # gained, fits noise. So will the next, and polishing among its many level peaks would cost
+    # more than the rest of the search. Stages after two such reticulations do not polish.
+    noise_gain = 30.0
+    noise_share = 0.01
+    noisy_stages = 2
     # A run ends after this many stages in a row whose reticulation gains nothing, as two
     # reticulations can gain together what neither gains alone.
     idle_stages = 3

@@ -10,12 +10,14 @@ from benchmarks import __main__ as suites
 from benchmarks.pages import DOCS
 from benchmarks.phylonet import PhyloNet
 from benchmarks.process import Measurement, measure
+from benchmarks.release import Release
 from benchmarks.simulation import detectable, fitted, random_network, sample, simulate
 from benchmarks.store import Store
 from benchmarks.validation import __main__ as validation
 from benchmarks.validation.accuracy import outcome
 from benchmarks.validation.identifiability import NEWICKS
 from benchmarks.validation.sequences import FREQUENCIES, evolve
+from benchmarks.variations import estimated, half_missing, ladder
 from phylonet_py import Network
 
 
@@ -98,3 +100,22 @@ def test_sequences_change_at_the_stated_rate():
     first, second = (np.array(list(tips[name])) for name in "AB")
     assert np.mean(first != second) == pytest.approx(0.018, rel=0.05)
     assert np.allclose([np.mean(first == base) for base in "ACGT"], FREQUENCIES, atol=0.003)
+
+
+def test_a_release_runs_apart_from_the_checkout(tmp_path):
+    python = tmp_path / "python"
+    python.write_text('#!/bin/sh\necho "$1 Total log probability: -2.5 0.0.9"\n')
+    python.chmod(0o755)
+    release = Release(python, Store(tmp_path))
+    measured = release.run("#NEXUS", 1)
+    assert (release.version, measured.score) == ("0.0.9", -2.5)
+    assert measured.output.startswith("-I ")
+    python.unlink()
+    assert release.run("#NEXUS", 1) == measured
+
+
+@pytest.mark.parametrize(("make", "tips"), [(estimated, 18), (half_missing, 9), (ladder, 18)])
+def test_variations_of_the_simulated_sets(make, tips):
+    data = make(18, 2, 5, 1)
+    assert data.network.reticulations == 2
+    assert [len(tree.taxa) for tree in data.trees] == [tips] * 5

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmarks import tables
 from benchmarks.bench import Bench
 from benchmarks.dataset import Dataset
-from benchmarks.recorded import recorded_search
+from benchmarks.recorded import recorded
 from benchmarks.simulation import fitted_score
 
 # Beyond this PhyloNet's ten runs take hours, so one is made.
@@ -29,4 +29,4 @@ def _compared(bench: Bench, data: Dataset, reticulations: int) -> list[str]:
         theirs = bench.phylonet.run(script, slow=True)
     else:
         theirs = bench.phylonet.scaled_inference(data, reticulations)
-    return tables.comparison(bench.run(script), theirs or recorded_search(bench, script))
+    return tables.comparison(bench.run(script), theirs or recorded(script))

@@ -1,34 +1,25 @@
-"""InferNetwork_MPL at sizes that PhyloNet cannot search, priced in its score evaluations."""
+"""Hundreds of taxa, beside an earlier release."""
 
 from collections.abc import Iterator
 
 from benchmarks import tables
 from benchmarks.bench import Bench
-from benchmarks.simulation import fitted_score
 
-HEADER = (
-    "Set",
-    "Fitted true network",
-    "Score",
-    "CPU",
-    "Wall",
-    "Memory",
-    "One PhyloNet evaluation",
-    "Our whole inference, in those evaluations",
-)
-# Each set, and the one on which PhyloNet's evaluation is timed.
-_SETS = {"n30h3": "n30h3", "n50h3": "n50h3", "n100h5": "n100h5", "n200h5": "n100h5"}
+# Each set, and the runs that the earlier release makes: ten of 500 taxa would take it 20 minutes.
+_SETS = {"n200h5": 10, "n500h5": 1}
 
 
 def run(bench: Bench) -> Iterator[str]:
-    rows = []
-    for name, yardstick in ({"n8h1": "n8h1"} if bench.quick else _SETS).items():
+    release, rows = bench.release, []
+    for name, runs in ({"n8h1": 1} if bench.quick else _SETS).items():
         data = bench.inputs.standard(name)
-        ours = bench.run(data.script(f"InferNetwork_MPL (all) {data.network.reticulations}"))
-        price = ["not run", ""]
-        if evaluation := bench.phylonet.evaluation_seconds(bench.inputs.standard(yardstick)):
-            note = "" if yardstick == name else f" (of {yardstick})"
-            price = [tables.seconds(evaluation) + note, tables.rounded(ours.cpu / evaluation)]
-        truth = tables.score(fitted_score(data.network, data.trees))
-        rows.append([name, truth, *tables.usage(ours), *price])
-    yield tables.table(HEADER, rows)
+        command = f"InferNetwork_MPL (all) {data.network.reticulations}"
+        ours = bench.run(data.script(command))
+        script = data.script(f"{command} -x {runs}")
+        theirs = release.run(script, bench.inputs.seed) if release else None
+        rows.append([name, *tables.brief_usage(ours), runs, *tables.brief_usage(theirs)])
+    name = release.version if release else "The release"
+    yield tables.table(
+        ["Set", "Score of ten runs", "CPU", "Memory", f"{name}'s runs", "Score", "CPU", "Memory"],
+        rows,
+    )

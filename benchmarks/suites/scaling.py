@@ -1,12 +1,12 @@
 """Ten times the gene trees, and ten times the alleles."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from benchmarks import tables
 from benchmarks.bench import Bench
 from benchmarks.timing import mean_seconds
-from phylonet_py import TripleScorer, simulate_gene_trees
+from benchmarks.variations import with_alleles, written
+from phylonet_py import TripleScorer
 
 HEADER = (
     "Network",
@@ -38,14 +38,10 @@ def run(bench: Bench) -> Iterator[str]:
 
 
 def _cost(bench: Bench, name: str, count: int, alleles: int) -> list[float | None]:
-    data = bench.inputs.standard(name)
-    network = data.network
-    taxon_map = {taxon: [f"{taxon}_{i}" for i in range(alleles)] for taxon in network.taxa}
-    trees = simulate_gene_trees(network, count, taxon_map=taxon_map, seed=bench.inputs.seed)
-    data = replace(data, newicks=tuple(trees.to_newick()))
+    data, taxon_map = with_alleles(bench.inputs.standard(name), alleles, bench.inputs.seed, count)
     counting = mean_seconds(
         lambda text: TripleScorer(text, taxon_map), lambda: ["\n".join(data.newicks)]
     )
-    written = ";".join(f"{taxon}:{','.join(names)}" for taxon, names in taxon_map.items())
-    whole = bench.run(data.script(f"InferNetwork_MPL (all) {network.reticulations} -a <{written}>"))
+    command = f"InferNetwork_MPL (all) {data.network.reticulations} -a {written(taxon_map)}"
+    whole = bench.run(data.script(command))
     return [counting, whole.cpu, whole.megabytes]

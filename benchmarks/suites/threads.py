@@ -9,9 +9,9 @@ HEADER = ("Set", "Runs", "Threads", "Score", "CPU", "Wall", "Memory", "Speed-up"
 
 
 def run(bench: Bench) -> Iterator[str]:
-    data = bench.inputs.standard("n8h1" if bench.quick else "n50h3")
     rows = []
-    for runs in (10, 1):
+    for name, runs in [("n8h1", 2)] if bench.quick else [("n50h3", 10), ("n100h5", 1)]:
+        data = bench.inputs.standard(name)
         command = f"InferNetwork_MPL (all) {data.network.reticulations} -x {runs}"
         times = {threads: bench.run(data.script(f"{command} -pl {threads}")) for threads in (1, 2)}
         for threads, ours in times.items():

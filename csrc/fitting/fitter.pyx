@@ -20,6 +20,9 @@ cdef double LEAST_APART_SPREAD = TUNING.least_apart_spread
 cdef double LEAST_COALESCED_SPREAD = TUNING.least_coalesced_spread
 cdef double LEAST_APART_KEPT = TUNING.least_apart_kept
 
+cdef enum:
+    LANES = 8  # of a sum, so that one addition need not wait for the last
+
 
 cdef struct Step:
     double* origin     # the point that the step starts from
@@ -110,12 +113,19 @@ cdef void start_step(Parameters parameters, Step* step) noexcept nogil:
 
 
 cdef inline double dot(int size, const double* left, const double* right) noexcept nogil:
-    cdef double even = 0, odd = 0
-    cdef int pair
-    for pair in range(size >> 1):
-        even += left[2 * pair] * right[2 * pair]
-        odd += left[2 * pair + 1] * right[2 * pair + 1]
-    return even + odd + (left[size - 1] * right[size - 1] if size & 1 else 0.0)
+    cdef double[LANES] lanes
+    cdef double total = 0
+    cdef Py_ssize_t block, lane
+    for lane in range(LANES):
+        lanes[lane] = 0
+    for block in range(size // LANES):
+        for lane in range(LANES):
+            lanes[lane] += left[block * LANES + lane] * right[block * LANES + lane]
+    for lane in range(size - size % LANES, size):
+        total += left[lane] * right[lane]
+    for lane in range(LANES // 2):
+        total += lanes[lane] + lanes[LANES // 2 + lane]
+    return total
 
 
 cdef inline void add_scaled(int size, double* total, double by, const double* term) noexcept nogil:

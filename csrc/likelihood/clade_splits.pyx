@@ -3,6 +3,7 @@
 from phylonet_py._core.trees.forest cimport Forest, Tree
 
 from collections import Counter
+from math import prod
 
 import numpy as np
 
@@ -37,7 +38,9 @@ cdef class CladeTable:
 
     cdef list bipartitions(self, tuple members, int smallest):
         cdef int mask, place, size = len(members)
-        if size > MAX_LIKELIHOOD_POLYTOMY:
+        # The cost goes with the distinct subsets, so one branch more fits if some are alike.
+        subsets = prod([count + 1 for count in Counter(members).values()]) if size > 2 else 0
+        if size > MAX_LIKELIHOOD_POLYTOMY + 1 or subsets > 2 ** MAX_LIKELIHOOD_POLYTOMY:
             raise LimitError(
                 f"a polytomy of {size} branches, and the full likelihood takes at most "
                 f"{MAX_LIKELIHOOD_POLYTOMY}"

@@ -13,6 +13,12 @@ cdef struct Lineage:
     int place  # 3 * rank at a node; one or two more at the top of its first or second edge
 
 
+cdef struct Way:
+    # From a node down to a child.
+    int place         # the top of that edge, or NONE
+    uint64_t species  # those below it
+
+
 cdef struct Key:
     # A configuration, as two independent sums over its lineages, so their order is irrelevant.
     uint64_t first
@@ -35,6 +41,7 @@ cdef class Histories:
     cdef Ancestry ancestry
     cdef const Net* net
     cdef uint64_t* species_below  # per rank, as in CladeSplits
+    cdef Way* ways                # two per rank
     cdef Lineage* stack
     cdef Lineage* free   # the top of the stack
     cdef int* merger     # per number of lineages, the value that is the chance of one given pair

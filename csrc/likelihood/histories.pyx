@@ -13,6 +13,13 @@ from phylonet_py._core.likelihood.transitions cimport pairs
 
 cdef enum:
     CONFIGURATIONS_PER_STEP = 1 << 16  # between polls, and per step of progress
+    BOTH_SIDES = 3
+
+
+cdef struct Sum:
+    # As large as a Lineage, so that the stack can hold either.
+    int value
+    bint is_own  # whether the value was made for this sum, so that terms may be added to it
 
 
 cdef class Histories:
@@ -29,10 +36,11 @@ cdef class Histories:
         grow_known(self)
 
     cdef int restart(self, const Net* net) except -1 nogil:
-        cdef int rank, side, node, edge
+        cdef int rank, side, node, edge, child
         self.net = net
         self.ancestry.load(net, self.clades.species_count)
         self.arena.reserve(&self.species_below, net.size * sizeof(uint64_t))
+        self.arena.reserve(&self.ways, 2 * net.size * sizeof(Way))
         cdef uint64_t* below = self.species_below
         for rank in range(net.size):
             node = self.ancestry.order[rank]
@@ -41,10 +49,19 @@ cdef class Histories:
                 edge = net.nodes[node].below[side]
                 if edge != NONE:
                     below[rank] |= below[self.ancestry.rank[edge >> 1]]
+        for rank in range(net.size):
+            node = self.ancestry.order[rank]
+            for side in range(2):
+                edge = net.nodes[node].below[side]
+                self.ways[2 * rank + side] = Way(NONE, 0)
+                if edge != NONE:
+                    child = self.ancestry.rank[edge >> 1]
+                    self.ways[2 * rank + side] = Way(3 * child + 1 + (edge & 1), below[child])
         for node in range(2, self.clades.most_tips + 1):
             self.merger[node] = self.tape.constant(1 / pairs(node))
-        # Along one path of the recursion each edge and leaf takes a frame, and each product two.
-        cdef size_t frames = 3 * net.size + 2 * self.clades.most_tips + 4
+        # Along one path of the recursion each edge, node and coalescence takes a frame, and each
+        # product two.
+        cdef size_t frames = 4 * net.size + 5 * self.clades.most_tips + 4
         self.arena.reserve(&self.stack, frames * self.clades.most_tips * sizeof(Lineage))
         self.known_count = self.rows_used = 0
         self.stamp = self.stamp % 2000000000 + 1
@@ -55,7 +72,7 @@ cdef class Histories:
     cdef int gene_tree(self, int clade) except -1 nogil:
         self.stack[0] = Lineage(clade, 3 * (self.net.size - 1) + 1)
         self.free = self.stack + self.clades.most_tips
-        return probability(self, self.stack, 1)
+        return above_root(self, self.stack, 1, key_of(self.stack, 1))
 
 
 cdef int probability(Histories self, Lineage* lineages, int count) except -1 nogil:
@@ -64,20 +81,16 @@ cdef int probability(Histories self, Lineage* lineages, int count) except -1 nog
         return ONE
     if count == 1 and is_certain(self, lineages[0]):
         return ONE
-    cdef Key key = key_of(lineages, count)
-    cdef Known* known = slot_of(self, key)
-    if known.stamp == self.stamp and known.value != NONE:
-        return known.value
-    cdef int index, top = 0
+    cdef int index, top = 0, bottom = lineages[0].place
     for index in range(count):
         top = max(top, lineages[index].place)
-    cdef int value = by_independent_parts(self, lineages, count, top)
-    if value == NONE and top % 3:
-        value = down_edge(self, lineages, count, top)
-    elif value == NONE:
-        value = down_node(self, lineages, count, top)
-    entry(self, key).value = value
-    return value
+        bottom = min(bottom, lineages[index].place)
+    cdef int value = NONE if top == bottom else by_independent_parts(self, lineages, count, top)
+    if value != NONE:
+        return value
+    if top % 3:
+        return down_edge(self, lineages, count, top)
+    return down_node(self, lineages, count, top)
 
 
 cdef inline bint is_certain(Histories self, Lineage lineage) noexcept nogil:
@@ -129,103 +142,174 @@ cdef int by_independent_parts(
     return self.tape.add_product(ZERO, first, second)
 
 
+cdef inline int ways_down(Histories self, int clade, int rank) noexcept nogil:
+    """A bit for each child of the node that can hold the clade. A leaf holds only its own tips."""
+    cdef const Way* ways = self.ways + 2 * rank
+    if ways[0].place == NONE:
+        return clade == self.ancestry.order[rank]
+    cdef uint64_t species = self.clades.species[clade]
+    return (not species & ~ways[0].species) | (not species & ~ways[1].species) << 1
+
+
 cdef int down_node(Histories self, Lineage* lineages, int count, int top) except -1 nogil:
-    cdef int index, node = self.ancestry.order[top // 3]
-    if node >= self.net.leaves:
-        return each_descent(self, lineages, count, top, 0, NONE)
-    cdef Lineage* rest = self.free
-    cdef int left = 0
+    """Only a configuration with a choice is remembered: the others are quicker to redo."""
+    cdef const Way* ways = self.ways + 2 * (top // 3)
+    cdef Lineage* lowered = self.free
+    cdef int index, sides, value, left = 0
+    cdef bint has_choice = False
     for index in range(count):
-        if lineages[index].place != top:
-            rest[left] = lineages[index]
-            left += 1
-        elif lineages[index].clade != node:
-            return ZERO
-    self.free = rest + self.clades.most_tips
-    index = probability(self, rest, left)
-    self.free = rest
-    return index
+        lowered[left] = lineages[index]
+        if lineages[index].place == top:
+            sides = ways_down(self, lineages[index].clade, top // 3)
+            if not sides:
+                return ZERO
+            has_choice |= sides == BOTH_SIDES
+            if sides != BOTH_SIDES:
+                lowered[left].place = ways[sides >> 1].place
+        left += lowered[left].place != NONE
+    cdef Key key
+    cdef Sum total = Sum(ZERO, False)
+    self.free = lowered + self.clades.most_tips
+    if has_choice:
+        key = key_of(lineages, count)
+        value = recalled(self, key).value
+        if value == NONE:
+            each_descent(self, lowered, left, top, 0, &total)
+            value = entry(self, key).value = total.value
+    else:
+        value = probability(self, lowered, left)
+    self.free = lowered
+    return value
 
 
 cdef int each_descent(
-    Histories self, Lineage* lineages, int count, int top, int index, int total
+    Histories self, Lineage* lineages, int count, int top, int index, Sum* total
 ) except -1 nogil:
-    """Adds to `total` every way for the lineages from `index` on to have come from a child.
-
-    A `total` of NONE means that no choice has come up, so the one way needs no sum.
-    """
+    """Adds every way for the lineages from `index` on that are still at `top` to pick a child."""
     while index < count and lineages[index].place != top:
         index += 1
-    cdef int side, edge, ways = 0
+    cdef int side
     if index == count:
-        side = probability(self, lineages, count)
-        return side if total == NONE else self.tape.add_product(total, side, ONE)
-    cdef int[2] places
+        return add(self, total, probability(self, lineages, count))
     for side in range(2):
-        edge = self.net.nodes[self.ancestry.order[top // 3]].below[side]
-        if edge == NONE:
-            continue
-        places[ways] = 3 * self.ancestry.rank[edge >> 1] + 1 + (edge & 1)
-        if not self.clades.species[lineages[index].clade] & ~self.species_below[places[ways] // 3]:
-            ways += 1
-    if total == NONE and ways != 1:
-        total = ZERO
-    for side in range(ways):
-        lineages[index].place = places[side]
-        total = each_descent(self, lineages, count, top, index + 1, total)
+        lineages[index].place = self.ways[2 * (top // 3) + side].place
+        each_descent(self, lineages, count, top, index + 1, total)
     lineages[index].place = top
-    return total
+    return 0
+
+
+cdef inline int add(Histories self, Sum* total, int term) except -1 nogil:
+    """A sum of one term is that term, and takes nothing on the tape."""
+    if term == ZERO:
+        return 0
+    if total.value == ZERO:
+        total.value = term
+        return 0
+    if not total.is_own:
+        total[0] = Sum(self.tape.add_product(ZERO, total.value, ONE), True)
+    self.tape.add_product(total.value, term, ONE)
+    return 0
+
+
+cdef int above_root(Histories self, Lineage* lineages, int count, Key key) except -1 nogil:
+    """Above the root every coalescence happens sooner or later, so they need not be counted."""
+    cdef int value = recalled(self, key).value
+    if value != NONE:
+        return value
+    cdef Sum deeper = Sum(ZERO, False)
+    cdef Lineage whole
+    cdef int index, split
+    for index in range(count):
+        whole = lineages[index]
+        for split in range(
+            self.clades.first_split[whole.clade], self.clades.first_split[whole.clade + 1]
+        ):
+            value = above_root(
+                self, lineages, count + 1, undo(self, lineages, count, index, whole, split, key)
+            )
+            add(self, &deeper, value)
+        lineages[index] = whole
+    value = at_bottom(self, lineages, count, lineages[0].place)
+    if deeper.value != ZERO:
+        value = self.tape.add_product(
+            self.tape.add_product(ZERO, value, ONE), self.merger[count + 1], deeper.value
+        )
+    entry(self, key).value = value
+    return value
 
 
 cdef int down_edge(Histories self, Lineage* lineages, int count, int top) except -1 nogil:
-    cdef int index, leaving = 0, tips = 0, total = ZERO
-    cdef int node = self.ancestry.order[top // 3]
+    cdef Key key = key_of(lineages, count)
+    cdef int total = recalled(self, key).value
+    if total != NONE:
+        return total
+    cdef int index, histories, leaving = 0, tips = 0
+    cdef int edge = 2 * self.ancestry.order[top // 3] + top % 3 - 1
     for index in range(count):
         if lineages[index].place == top:
             leaving += 1
             tips += self.clades.tips[lineages[index].clade]
-    cdef int row = undone(self, lineages, count, top, leaving, tips - leaving)
-    cdef int crossing = ONE
+    cdef int row = undone(self, lineages, count, top, tips - leaving, key)
+    total = ZERO
     for index in range(tips - leaving + 1):
-        if self.rows[row + index] != ZERO:
-            if node != self.net.root:
-                crossing = self.tape.crossing(2 * node + top % 3 - 1, leaving + index, leaving)
-            total = self.tape.add_product(total, crossing, self.rows[row + index])
+        histories = self.rows[row + index]
+        if histories != ZERO:
+            total = self.tape.add_product(
+                total, self.tape.crossing(edge, leaving + index, leaving), histories
+            )
+    entry(self, key).value = total
     return total
 
 
 cdef int undone(
-    Histories self, Lineage* lineages, int count, int top, int here, int mergers
+    Histories self, Lineage* lineages, int count, int top, int mergers, Key key
 ) except -1 nogil:
-    """A row whose j-th value sums the ways to undo j coalescences on the edge, each with its
-    chance and the probability of the lineages that then stand at the bottom of the edge."""
-    cdef Key key = key_of(lineages, count)
-    cdef Known* known = slot_of(self, key)
-    if known.stamp == self.stamp and known.undone != NONE:
-        return known.undone
-    cdef int index, split, clade, deeper, j, value, row = self.rows_used
+    """A row whose j-th value sums, over the orders in which j coalescences on the edge can be
+    undone, the probability of the lineages that then stand at the bottom of the edge."""
+    cdef int row = recalled(self, key).undone
+    if row != NONE:
+        return row
+    row = self.rows_used
     self.rows_used += mergers + 1
     reserve_affordably(self.arena, &self.rows, self.rows_used * sizeof(int))
-    memset(self.rows + row, 0, (mergers + 1) * sizeof(int))
-
-    value = at_bottom(self, lineages, count, top)
-    self.rows[row] = value
-    for index in range(count):
-        clade = lineages[index].clade
-        if lineages[index].place != top:
+    cdef int index, split, deeper, j, value = at_bottom(self, lineages, count, top)
+    cdef Lineage whole
+    cdef Sum* sums = <Sum*> memset(self.free, 0, mergers * sizeof(Sum))
+    self.free += mergers
+    for index in range(count if mergers else 0):
+        whole = lineages[index]
+        if whole.place != top:
             continue
-        for split in range(self.clades.first_split[clade], self.clades.first_split[clade + 1]):
-            lineages[index].clade = self.clades.splits[split, 0]
-            lineages[count] = Lineage(self.clades.splits[split, 1], top)
-            deeper = undone(self, lineages, count + 1, top, here + 1, mergers - 1)
+        for split in range(
+            self.clades.first_split[whole.clade], self.clades.first_split[whole.clade + 1]
+        ):
+            deeper = undone(
+                self, lineages, count + 1, top, mergers - 1,
+                undo(self, lineages, count, index, whole, split, key),
+            )
             for j in range(mergers):
-                if self.rows[deeper + j] != ZERO:
-                    self.rows[row + j + 1] = self.tape.add_product(
-                        self.rows[row + j + 1], self.merger[here + 1], self.rows[deeper + j]
-                    )
-        lineages[index].clade = clade
+                add(self, &sums[j], self.rows[deeper + j])
+        lineages[index] = whole
+    self.free -= mergers
+    self.rows[row] = value
+    for j in range(mergers):
+        self.rows[row + j + 1] = sums[j].value
     entry(self, key).undone = row
     return row
+
+
+cdef inline Key undo(
+    Histories self, Lineage* lineages, int count, int index, Lineage whole, int split, Key key
+) noexcept nogil:
+    """Puts the two halves of `whole` at `index` and at `count`, and gives the new key."""
+    lineages[index] = Lineage(self.clades.splits[split, 0], whole.place)
+    lineages[count] = Lineage(self.clades.splits[split, 1], whole.place)
+    cdef Key gone = part_of_key(whole)
+    cdef Key left = part_of_key(lineages[index]), right = part_of_key(lineages[count])
+    return Key(
+        key.first - gone.first + left.first + right.first,
+        key.second - gone.second + left.second + right.second,
+    )
 
 
 cdef int at_bottom(Histories self, const Lineage* lineages, int count, int top) except -1 nogil:
@@ -234,6 +318,8 @@ cdef int at_bottom(Histories self, const Lineage* lineages, int count, int top) 
     for index in range(count):
         lowered[index] = lineages[index]
         if lineages[index].place == top:
+            if not ways_down(self, lineages[index].clade, top // 3):
+                return ZERO
             lowered[index].place -= top % 3
     self.free = lowered + self.clades.most_tips
     cdef int value = probability(self, lowered, count)
@@ -241,15 +327,23 @@ cdef int at_bottom(Histories self, const Lineage* lineages, int count, int top) 
     return value
 
 
+cdef inline Key part_of_key(Lineage lineage) noexcept nogil:
+    cdef uint64_t word = mix((<uint64_t> lineage.clade + 1) << 32 | lineage.place)
+    return Key(word, word * (word >> 29 | 1))
+
+
 cdef inline Key key_of(const Lineage* lineages, int count) noexcept nogil:
-    cdef Key key = Key(0, 0)
-    cdef uint64_t word
+    cdef Key part, key = Key(0, 0)
     cdef int index
     for index in range(count):
-        word = mix((<uint64_t> lineages[index].clade + 1) << 32 | lineages[index].place)
-        key.first += word
-        key.second += word * (word >> 29 | 1)
+        part = part_of_key(lineages[index])
+        key = Key(key.first + part.first, key.second + part.second)
     return key
+
+
+cdef inline Known recalled(Histories self, Key key) noexcept nogil:
+    cdef Known* known = slot_of(self, key)
+    return known[0] if known.stamp == self.stamp else Known(key, 0, NONE, NONE)
 
 
 cdef inline Known* slot_of(Histories self, Key key) noexcept nogil:

@@ -17,6 +17,8 @@ from phylonet_py._core.support.wide cimport Wide, log_of, plus, widened
 
 # Neither a likelier locus nor its slopes have lost anything that matters to underflow.
 cdef double SAFE_PROBABILITY = 1e-140
+# With more, a count of the orders of coalescences can make up for a factor that has underflowed.
+cdef int SAFE_TIPS = 90
 
 
 @cython.final
@@ -74,7 +76,9 @@ cdef class FullLikelihood(SmoothCriterion):
     cdef double evaluate(self, bint with_slopes) except? 1 nogil:
         cdef Py_ssize_t locus
         self.met_impossible = False
-        self.tape.forward()
+        if self.clades.most_tips > SAFE_TIPS:
+            return self.evaluate_wide(with_slopes)
+        self.tape.forward(with_slopes)
         for locus in range(self.loci):
             self.probability[locus] = self.tape.values[self.value[locus]]
             if self.probability[locus] < SAFE_PROBABILITY:

@@ -16,7 +16,8 @@ cdef struct Product:
 
 
 cdef struct Crossing:
-    # A value that is the chance that `entering` lineages all take an edge and `leaving` leave it.
+    # A value that is the chance that `entering` lineages all take an edge and become `leaving` by
+    # given coalescences in a given order.
     # The next two values are its derivatives in the edge's exp(-length) and in its gamma.
     int value
     int edge
@@ -25,12 +26,19 @@ cdef struct Crossing:
     int next     # the same edge's previous crossing, or NONE
 
 
+cdef struct EdgeCrossings:
+    int last    # its newest crossing, or NONE
+    int most    # lineages that enter it
+    int* value  # at entering * (entering - 1) / 2 + leaving - 1, a crossing's value or ZERO
+    double[4] filled_for  # the parameters that its values in `initial` belong to
+
+
 cdef class ProductTape:
     # Gene-tree probabilities on one topology as a straight-line program.
     cdef Arena arena
     cdef Parameters parameters
     cdef int value_count
-    cdef double* initial  # constants, and 0 for everything else
+    cdef double* initial  # constants and crossings, and 0 for everything else
     cdef double* values
     cdef double* adjoints
     cdef int product_count
@@ -38,7 +46,8 @@ cdef class ProductTape:
     cdef int crossing_count
     cdef Crossing* crossings
     cdef int edge_count
-    cdef int* last_crossing  # per edge
+    cdef EdgeCrossings* edges
+    cdef int edge_room
     cdef void* table
     cdef Wide* wide_values
     cdef Wide* wide_adjoints
@@ -49,8 +58,7 @@ cdef class ProductTape:
     cdef int crossing(self, int edge, int entering, int leaving) except -1 nogil
     # Returns the value that is total + left * right. `total` is ZERO or an earlier result of this.
     cdef int add_product(self, int total, int left, int right) except -1 nogil
-    # Also clears the adjoints.
-    cdef int forward(self) except -1 nogil
+    cdef int forward(self, bint clear_adjoints=*) except -1 nogil
     # Turns the adjoints of the values into the slopes and usages of the parameters.
     cdef void backward(self) noexcept nogil
     # The same on `wide_values` and `wide_adjoints`: slower, and nothing underflows.

@@ -1,7 +1,7 @@
 """Sums of products with their gradient, for the full likelihood."""
 
-from libc.math cimport log, log1p
-from libc.string cimport memset
+from libc.math cimport NAN, log, log1p
+from libc.string cimport memcpy, memset
 
 from phylonet_py._core.support.arena cimport capacity_of
 from phylonet_py._core.network.net cimport NONE, is_hybrid
@@ -46,81 +46,120 @@ cdef class ProductTape:
         self.constant(0)
         self.constant(1)
         self.edge_count = 2 * self.parameters.net.size
-        self.arena.reserve(&self.last_crossing, self.edge_count * sizeof(int))
+        self.arena.reserve(&self.edges, self.edge_count * sizeof(EdgeCrossings))
         for edge in range(self.edge_count):
-            self.last_crossing[edge] = NONE
+            if edge >= self.edge_room:
+                self.edges[edge].value = NULL
+            self.edges[edge].last, self.edges[edge].most = NONE, 0
+            self.edges[edge].filled_for[0] = NAN
+        self.edge_room = max(self.edge_room, self.edge_count)
         return 0
 
     cdef int constant(self, double value) except -1 nogil:
         return new_value(self, value)
 
     cdef int crossing(self, int edge, int entering, int leaving) except -1 nogil:
-        cdef bint hybrid = is_hybrid(self.parameters.net, edge >> 1)
-        if entering == 1 and not hybrid:
-            return ONE
-        cdef int index = self.last_crossing[edge]
-        while index != NONE:
-            if self.crossings[index].entering == entering:
-                if self.crossings[index].leaving == leaving:
-                    return self.crossings[index].value
-            index = self.crossings[index].next
-        if hybrid:
-            use(self.parameters, gamma_key(edge >> 1))
-        if entering > 1:
-            use(self.parameters, length_key(edge))
-        index = self.crossing_count
-        self.crossing_count += 1
-        self.arena.reserve(&self.crossings, self.crossing_count * sizeof(Crossing))
-        self.crossings[index] = Crossing(
-            new_value(self, 0), edge, entering, leaving, self.last_crossing[edge]
-        )
-        new_value(self, 0)
-        new_value(self, 0)
-        self.last_crossing[edge] = index
-        return self.crossings[index].value
+        cdef EdgeCrossings* here = &self.edges[edge]
+        cdef int held = here.most * (here.most + 1) // 2, needed = entering * (entering + 1) // 2
+        if needed > held:
+            self.arena.reserve(&here.value, needed * sizeof(int))
+            memset(here.value + held, 0, (needed - held) * sizeof(int))
+            here.most = entering
+        cdef int* value = &here.value[needed - entering + leaving - 1]
+        if value[0] == ZERO:
+            value[0] = new_crossing(self, edge, entering, leaving)
+        return value[0]
 
     cdef int add_product(self, int total, int left, int right) except -1 nogil:
         if left == ZERO or right == ZERO:
             return total
         if total == ZERO:
             total = new_value(self, 0)
-        reserve_affordably(self.arena, &self.products, (self.product_count + 1) * sizeof(Product))
+        if (self.product_count + 1) * sizeof(Product) > capacity_of(self.products):
+            reserve_affordably(
+                self.arena, &self.products, (self.product_count + 1) * sizeof(Product)
+            )
         self.products[self.product_count] = Product(total, left, right)
         self.product_count += 1
         return total
 
-    cdef int forward(self) except -1 nogil:
-        return run_forward(self, &self.values, &self.adjoints)
+    cdef int forward(self, bint clear_adjoints=True) except -1 nogil:
+        cdef size_t size = self.value_count * sizeof(double)
+        cdef int edge
+        for edge in range(self.edge_count):
+            if self.edges[edge].last != NONE and has_changed(self, edge):
+                fill_crossings(self, edge, self.initial)
+        reserve_affordably(self.arena, &self.values, size)
+        multiply(self, <double*> memcpy(self.values, self.initial, size))
+        return clear(self, &self.adjoints) if clear_adjoints else 0
 
     cdef void backward(self) noexcept nogil:
         run_backward(self, self.values, self.adjoints)
 
     cdef int forward_wide(self) except -1 nogil:
-        return run_forward(self, &self.wide_values, &self.wide_adjoints)
+        cdef int index
+        reserve_affordably(self.arena, &self.wide_values, self.value_count * sizeof(Wide))
+        for index in range(self.value_count):
+            assign(&self.wide_values[index], self.initial[index])
+        for index in range(self.edge_count):
+            if self.edges[index].last != NONE:
+                fill_crossings(self, index, self.wide_values)
+        multiply(self, self.wide_values)
+        return clear(self, &self.wide_adjoints)
 
     cdef void backward_wide(self) noexcept nogil:
         run_backward(self, self.wide_values, self.wide_adjoints)
 
 
-cdef int run_forward(ProductTape tape, Number** value_slot, Number** adjoint_slot) except -1 nogil:
-    cdef size_t size = tape.value_count * sizeof(Number)
-    reserve_affordably(tape.arena, value_slot, size)
-    reserve_affordably(tape.arena, adjoint_slot, size)
-    cdef Number* values = value_slot[0]
+cdef int new_crossing(ProductTape tape, int edge, int entering, int leaving) except -1 nogil:
+    cdef bint hybrid = is_hybrid(tape.parameters.net, edge >> 1)
+    if entering == 1 and not hybrid:
+        return ONE
+    if hybrid:
+        use(tape.parameters, gamma_key(edge >> 1))
+    if entering > 1:
+        use(tape.parameters, length_key(edge))
+    cdef int value = new_value(tape, 0)
+    new_value(tape, 0)
+    new_value(tape, 0)
+    tape.arena.reserve(&tape.crossings, (tape.crossing_count + 1) * sizeof(Crossing))
+    cdef EdgeCrossings* here = &tape.edges[edge]
+    tape.crossings[tape.crossing_count] = Crossing(value, edge, entering, leaving, here.last)
+    here.last, here.filled_for[0] = tape.crossing_count, NAN
+    tape.crossing_count += 1
+    return value
+
+
+cdef bint has_changed(ProductTape tape, int edge) noexcept nogil:
+    """Whether the edge's parameters differ from those of the last call."""
+    cdef double* known = tape.edges[edge].filled_for
+    cdef const Variable* item
+    cdef double value, complement
+    cdef bint changed = False
+    cdef int kind
+    for kind in range(2):
+        item = parameter(tape, gamma_key(edge >> 1) if kind else length_key(edge))
+        value = 0.0 if item == NULL else item.value
+        complement = 0.0 if item == NULL else item.complement
+        changed |= known[2 * kind] != value or known[2 * kind + 1] != complement
+        known[2 * kind], known[2 * kind + 1] = value, complement
+    return changed
+
+
+cdef int clear(ProductTape tape, Number** adjoints) except -1 nogil:
+    reserve_affordably(tape.arena, adjoints, tape.value_count * sizeof(Number))
+    memset(adjoints[0], 0, tape.value_count * sizeof(Number))
+    return 0
+
+
+cdef void multiply(ProductTape tape, Number* values) noexcept nogil:
     cdef Product product
     cdef int index
-    memset(adjoint_slot[0], 0, size)
-    for index in range(tape.value_count):
-        assign(&values[index], tape.initial[index])
-    for index in range(tape.edge_count):
-        if tape.last_crossing[index] != NONE:
-            fill_crossings(tape, index, values)
     for index in range(tape.product_count):
         product = tape.products[index]
         values[product.total] = plus(
             values[product.total], times(values[product.left], values[product.right])
         )
-    return 0
 
 
 cdef void run_backward(ProductTape tape, Number* values, Number* adjoints) noexcept nogil:
@@ -134,9 +173,10 @@ cdef void run_backward(ProductTape tape, Number* values, Number* adjoints) noexc
         product = tape.products[index]
         adjoint = adjoints[product.total]
         adjoints[product.left] = plus(adjoints[product.left], times(adjoint, values[product.right]))
-        adjoints[product.right] = plus(
-            adjoints[product.right], times(adjoint, values[product.left])
-        )
+        if product.right != ONE:
+            adjoints[product.right] = plus(
+                adjoints[product.right], times(adjoint, values[product.left])
+            )
     for index in range(tape.parameters.count):
         item = &tape.parameters.items[index]
         item.slope = item.usage = 0
@@ -162,7 +202,8 @@ cdef inline double bounded(double slope) noexcept nogil:
 
 
 cdef inline int new_value(ProductTape tape, double initial) except -1 nogil:
-    reserve_affordably(tape.arena, &tape.initial, (tape.value_count + 1) * sizeof(double))
+    if (tape.value_count + 1) * sizeof(double) > capacity_of(tape.initial):
+        reserve_affordably(tape.arena, &tape.initial, (tape.value_count + 1) * sizeof(double))
     tape.initial[tape.value_count] = initial
     tape.value_count += 1
     return tape.value_count - 1
@@ -181,10 +222,7 @@ cdef int fill_crossings(ProductTape tape, int edge, Number* values) except -1 no
     cdef Crossing* crossing
     cdef double length = 0, gamma = 1, per_apart = 0
     cdef Number others, by_length
-    cdef int most = 1, index = tape.last_crossing[edge]
-    while index != NONE:
-        most = max(most, tape.crossings[index].entering)
-        index = tape.crossings[index].next
+    cdef int lineages, most = tape.edges[edge].most, index = tape.edges[edge].last
     if apart != NULL:
         length = -log(apart.value) if apart.value < 0.5 else -log1p(-apart.complement)
         per_apart = 1 / max(apart.value, 1e-300)
@@ -197,7 +235,6 @@ cdef int fill_crossings(ProductTape tape, int edge, Number* values) except -1 no
 
     cdef Number* cell
     cdef Number* value
-    index = tape.last_crossing[edge]
     while index != NONE:
         crossing = &tape.crossings[index]
         cell = table + crossing.entering * (most + 1) + crossing.leaving
@@ -207,6 +244,8 @@ cdef int fill_crossings(ProductTape tape, int edge, Number* values) except -1 no
         assign(&others, 1)
         for _ in range(crossing.entering - 1 if choice != NULL else 0):
             others = scaled(others, gamma)
+        for lineages in range(crossing.leaving + 1, crossing.entering + 1):
+            others = scaled(others, 1 / pairs(lineages))
         value = values + crossing.value
         value[0] = scaled(times(others, cell[0]), gamma)
         value[1] = scaled(times(others, by_length), gamma * per_apart)

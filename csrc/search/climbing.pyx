@@ -30,6 +30,7 @@ cdef double LONG_EDGE = TUNING.long_edge
 cdef double PLATEAU_APART = exp(-TUNING.plateau_edge)
 cdef double PLATEAU_LOSS = TUNING.plateau_loss
 cdef int NEAR_RETICULATION = TUNING.near_reticulation
+cdef double STEP_OF_DEFICIT = TUNING.step_of_deficit
 cdef double HOPELESS_LOSS = TUNING.hopeless_loss
 
 cdef enum:
@@ -172,11 +173,17 @@ cdef bint is_among(
     return moves >= UNLIKELY
 
 
+cdef inline double coarseness(Searcher searcher) noexcept nogil:
+    """Far below the stage's best network, small gains are not worth a step."""
+    cdef double step = STEP_OF_DEFICIT * (searcher.summit - searcher.current.score)
+    return step / searcher.least_step if step > searcher.least_step > 0 else 1
+
+
 cdef bint propose(Searcher searcher, Move move) except -1 nogil:
     """Queues a move. True if that filled the batch and some move in it was taken."""
     cdef Trial* trial = &searcher.trials.batch[searcher.pending]
     trial.move = move
-    trial.rival = searcher.current.score + searcher.least_step
+    trial.rival = searcher.current.score + searcher.least_step * coarseness(searcher)
     searcher.pending += 1
     return searcher.pending == BATCH and flush(searcher)
 
@@ -197,6 +204,7 @@ cdef bint flush(Searcher searcher) except -1 nogil:
         return False
     searcher.accept(&searcher.trials.batch[winner].net)
     cdef double tolerance = WINNER_TOLERANCE * searcher.trials.limits.tolerance
+    tolerance *= coarseness(searcher)
     searcher.refit(tolerance, REFIT_ROUNDS)
     while searcher.trials.drop_stretcher(&searcher.current):
         searcher.criterion.focus(&searcher.current)

@@ -27,6 +27,7 @@ cdef class Searcher:
     cdef readonly double unit        # a meaningful difference in score
     cdef readonly double least_step  # a smaller gain is no improvement
     cdef Visited climbed  # the networks that climbs have stood on, with their scores
+    cdef double summit    # the highest of those scores
     cdef Net current
     cdef Net spare
     cdef int pending      # moves waiting in the batch

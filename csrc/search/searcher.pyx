@@ -31,6 +31,7 @@ cdef class Memory:
     cdef Visited climbed
     cdef Visited losses
     cdef BestSeen best_seen
+    cdef double summit
 
 
 cdef class Searcher:
@@ -47,6 +48,7 @@ cdef class Searcher:
         self.criterion = criterion
         self.guide = guide
         self.climbed = Visited()
+        self.summit = -INFINITY
         self.ceiling = settings.max_reticulations
         if not 2 < len(species) == criterion.species_count == guide.species_count:
             raise ValueError("The criteria are for other species.")
@@ -99,6 +101,7 @@ cdef class Searcher:
         self.trials.visited = Visited() if memory is None else memory.visited.copy()
         self.climbed = Visited() if memory is None else memory.climbed.copy()
         self.prospects.losses = Visited() if memory is None else memory.losses.copy()
+        self.summit = -INFINITY if memory is None else memory.summit
         if memory is not None:
             self.trials.best_seen.offer_all(memory.best_seen)
 
@@ -115,7 +118,7 @@ cdef class Searcher:
         finally:
             self.trials.best_seen = earlier
         memory.visited, memory.climbed = self.trials.visited, self.climbed
-        memory.losses = self.prospects.losses
+        memory.losses, memory.summit = self.prospects.losses, self.summit
         return result, memory
 
     def standardised(self, Point point not None):
@@ -212,6 +215,7 @@ cdef class Searcher:
 
     cdef bint mark_climbed(self) except -1 nogil:
         cdef uint64_t fingerprint = self.fingerprint()
+        self.summit = max(self.summit, self.current.score)
         if self.current.score - self.least_step < self.climbed.ceiling(fingerprint) < INFINITY:
             return True
         self.climbed.note(fingerprint, self.current.score)

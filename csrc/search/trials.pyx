@@ -102,7 +102,7 @@ cdef class Trials:
         self.lead.criterion.control.check()
         self.base, self.next, self.stop = base, 0, count
         self.stop_at_winner = not all
-        if self.helper_count:
+        if self.helper_count and count > 1:
             work_together(self)
         else:
             work(self, self.lead)

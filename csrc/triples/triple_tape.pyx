@@ -43,20 +43,25 @@ cdef class TripleTape:
         cdef Variable* items = self.parameters.items
         cdef double* adjoints = self.adjoints
         cdef const double* values = self.values
+        cdef const Blend* blends = self.blends
         cdef Variable* item
         cdef Blend blend
-        cdef double adjoint
-        cdef int index
+        cdef double adjoint, slope, usage, to_first, to_second
+        cdef Py_ssize_t index
         for index in range(self.parameters.count):
             items[index].slope = items[index].usage = 0
         for index in range(self.count - 1, CONSTANTS - 1, -1):
-            blend = self.blends[index]
+            blend = blends[index]
             adjoint = adjoints[index]
             item = &items[blend.parameter]
-            adjoints[blend.first] += adjoint * item.value
-            adjoints[blend.second] += adjoint * item.complement
-            item.slope += adjoint * (values[blend.first] - values[blend.second])
-            item.usage += adjoint * values[index]
+            # All reads come first, so that none waits for a write.
+            slope = item.slope + adjoint * (values[blend.first] - values[blend.second])
+            usage = item.usage + adjoint * values[index]
+            to_first = adjoints[blend.first] + adjoint * item.value
+            to_second = adjoints[blend.second] + adjoint * item.complement
+            item.slope, item.usage = slope, usage
+            adjoints[blend.first] = to_first
+            adjoints[blend.second] = to_second
 
 
 cdef int resolve(TripleTape tape, int u, int v, int w, int* odd_one) except -1 nogil:

@@ -43,6 +43,7 @@ class Stage:
         limit: int,
         random: Random,
         shared: SharedWork | None = None,
+        polish: bool = True,
     ) -> None:
         self._searcher = searcher
         self._settings = settings
@@ -53,7 +54,7 @@ class Stage:
         moves = MoveWeights(*settings.move_weights)
         self._may_add = moves.add > 0
         # Taking an edge out and putting it back anywhere is the replace move, at any distance.
-        self._may_replace = moves.replace > 0 and settings.max_move is None
+        self._may_replace = polish and moves.replace > 0 and settings.max_move is None
         self._may_regraft = moves.tail > 0 and settings.max_move is None
         self._proposals_left = 2**62 if settings.max_proposals is None else settings.max_proposals
         self._grown: dict[int, list[Point]] = {}
@@ -99,7 +100,14 @@ class Stage:
         searcher, shared = self._searcher, self._shared
         standardised = partial(searcher.standardised, point)
         point = shared.get(("standardised", searcher.unit, point.identity), standardised)
-        key = (step.__name__, self._limit, searcher.unit, point.identity, after and after.key)
+        key = (
+            step.__name__,
+            self._limit,
+            self._may_replace,
+            searcher.unit,
+            point.identity,
+            after and after.key,
+        )
 
         def work() -> Point:
             self._grown = dict(after.grown if after else {})

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from phylonet_py._core.network.point import Point
 from phylonet_py._core.search.paper_annealing import sample_and_anneal
@@ -98,6 +99,13 @@ def _effort(number: int) -> float:
     return 1 if number % TUNING.full_run_every == 1 else TUNING.brief_effort
 
 
+def _fits_noise(scores: list[float], unit: float) -> bool:
+    """Whether the last stages, with these scores, have gained next to nothing."""
+    gains = [later - earlier for earlier, later in pairwise(scores)]
+    noise = min(TUNING.noise_gain * unit, TUNING.noise_share * sum(gains))
+    return len(gains) > TUNING.noisy_stages and max(gains[-TUNING.noisy_stages :]) < noise
+
+
 def _adopted(run: Run, point: Point) -> ScoredNetwork:
     network = point.network(run.scorer.species)
     return run.scorer.adopt(network, point.score, run.settings.max_length)
@@ -114,14 +122,19 @@ def _stages(
     idle, shared = 0, run.shared if scorer is run.scorer else run.shared.get("guide", SharedWork)
     first = shared.get(("start", run.earlier), replace(run, number=0).start_point)
     usual = searcher.fitted(first) if first.reticulations <= point.reticulations else None
+    scores: list[float] = []
     for limit in run.stages(point):
-        stage = Stage(searcher, run.settings, scorer.breadth, limit, run.random(limit), shared)
+        polish = not _fits_noise(scores, searcher.unit)
+        stage = Stage(
+            searcher, run.settings, scorer.breadth, limit, run.random(limit), shared, polish
+        )
         proposal = next(proposals, None) if proposals else None
         before = point.score
         point = stage.search(
             point, proposal and searcher.start(proposal), _effort(run.number), usual
         )
         usual = usual and stage.greedy_end(usual)
+        scores.append(point.score)
         yield point
         idle = 0 if point.score - before >= scorer.least_gain else idle + 1
         if idle == TUNING.idle_stages:

@@ -1,0 +1,20 @@
+"""Whole commands at default switches, beside an earlier release."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from benchmarks import tables, workloads
+from benchmarks.bench import Bench
+
+
+def run(bench: Bench) -> Iterator[str]:
+    release, rows = bench.release, []
+    for work in islice(workloads.searches(bench.inputs), 1 if bench.quick else None):
+        ours = bench.run(work.script)
+        theirs = release.run(work.script, bench.inputs.seed) if release else None
+        cells = [*tables.brief_usage(ours), *tables.brief_usage(theirs)]
+        speed_up = tables.ratio(theirs.cpu if theirs else None, ours.cpu)
+        rows.append([work.command, work.size, *cells, speed_up])
+    name = release.version if release else "The release"
+    scores = ["Score", "CPU", "Memory", f"{name}'s score", "CPU", "Memory"]
+    yield tables.table(["Command", "Input", *scores, "CPU ratio"], rows)
