@@ -123,10 +123,10 @@ class Tuning:
     # In units: a move that has lost this much wins later under one time in two hundred, so it too
     # waits for the last climb, unless it crosses only a short edge.
     hopeless_loss = 30.0
-    # The three resolutions of an edge this short score nearly alike, which stops a climb. A stage
+    # The three resolutions of an edge this short score much alike, which stops a climb. An ascent
     # climbs on from those that lose fewer units than this.
-    plateau_edge = 0.03
-    plateau_loss = 30.0
+    plateau_edge = 0.1
+    plateau_loss = 1000.0
     # Clades are moved to the places that screening favours, and so many of the best climb on.
     regrafts = 2
     # A change worth less than this share of a stage's gain is a detail: it does not alter where
@@ -173,6 +173,7 @@ class Tuning:
     # one has found a better network. A brief run also polishes one that the ascent came across.
     near_peak = 0.5
     rough_polishes = 5
+    lower_peak_beam = 1.5  # times the usual; these polishes are most of the cost on rough data
     # A reticulation that gains less than so many units, and less than this share of what all have
     # gained, fits noise. So will the next, and polishing among its many level peaks would cost
     # more than the rest of the search. Stages after two such reticulations do not polish.

@@ -13,14 +13,15 @@ from benchmarks.timing import timed
 from phylonet_py import infer, read_gene_trees
 
 HEADER = ("Set", "K", "Best known", "Reached by", "Highest", "Lowest", "Mean CPU")
-# For K = 0, 1, ..., with lengths capped at 6: the best that any search had found before.
+# For K = 0, 1, ..., with lengths capped at 6: the best that any search had found before, of the
+# networks whose every reticulation carries lineages.
 BEST_KNOWN = {
     ("yeast", YEAST_FILE): (-356011.383, -353682.747, -351869.164, -351467.151),
     ("Azorella", "loci_n219_bs10_reroot.treefile"): (
         (-289518.719, -289332.314, -289166.069, -289050.233)
     ),
     ("tutorial, true trees", "InferNetwork_MPL_pl8_0_true.txt"): (
-        (-13448.544, -11991.777, -10791.193, -10313.093, -10308.512)
+        (-13448.544, -11991.777, -10791.193, -10313.093, -10308.738)
     ),
     ("tutorial, estimated trees", "InferNetwork_MPL_pl8_0_false.txt"): (
         (-14581.690, -13339.393, -12540.483, -12078.536, -12068.225)

@@ -6,7 +6,7 @@ from libc.stdint cimport uint64_t
 from phylonet_py._core.network.net cimport NONE, Node, children_first
 
 
-cdef void renumber(Net* target, const Net* source, Mover mover) noexcept nogil:
+cdef void renumber(Net* target, const Net* source, Mover mover, int settled) noexcept nogil:
     children_first(source, mover.order)
     mover.fingerprint(source)
     # The fingerprint leaves a word for each node, which stands for its place in the topology.
@@ -18,7 +18,7 @@ cdef void renumber(Net* target, const Net* source, Mover mover) noexcept nogil:
     cdef double apart = exp(-1.0)
     for node in range(source.size):
         number[node] = node if node < source.leaves else NONE
-        target.nodes[node] = Node([NONE, NONE], [NONE, NONE], [apart, apart], 0.5, [0, 0], 0)
+        target.nodes[node] = Node([NONE, NONE], [NONE, NONE], [apart, apart], 0.5, [0, 0], settled)
     target.leaves = target.root = number[source.root] = source.leaves
     target.size = source.leaves + 1
     stack[0] = source.root

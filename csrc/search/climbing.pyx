@@ -16,7 +16,7 @@ from phylonet_py._core.network.net cimport (
 )
 from phylonet_py._core.network.point cimport Point, point_of
 from phylonet_py._core.support.rng cimport below, uniform
-from phylonet_py._core.search.prospects cimport Target
+from phylonet_py._core.search.prospects cimport ALL, LIKELY, PLAUSIBLE, UNLIKELY, Moves, Target
 from phylonet_py._core.search.searcher cimport Searcher
 from phylonet_py._core.search.trials cimport BATCH, Trial
 
@@ -35,13 +35,6 @@ cdef double HOPELESS_LOSS = TUNING.hopeless_loss
 
 cdef enum:
     MOST_TARGETS = 32  # at most 30 edges lie within three nodes
-
-cdef enum Moves:
-    # Ever less likely to win. A node's `settled` is the last of these that has been tried there.
-    LIKELY = 1  # reversals, and tails that cross only short edges
-    PLAUSIBLE   # ends that cross one node, or two for a reticulation edge, but no long edge
-    UNLIKELY    # ends that cross one node more, or long edges
-    ALL         # those too that have lost much before
 
 
 def climb(
@@ -67,7 +60,7 @@ def climb(
 
 
 def cross_plateaus(Searcher searcher not None, Point point not None):
-    """Climbs on from each neighbour that lies beyond a vanishing edge and loses next to nothing."""
+    """Climbs on from each neighbour that lies beyond a short edge and loses little."""
     cdef Point best = point_of(&point.net)
     cdef Net* net = &searcher.current
     cdef Trial* trial = &searcher.trials.batch[0]
@@ -91,6 +84,7 @@ def cross_plateaus(Searcher searcher not None, Point point not None):
                 # The way back is barred.
                 searcher.trials.visited.note(searcher.fingerprint(), -INFINITY)
                 searcher.accept(&trial.net)
+                searcher.refit(WINNER_TOLERANCE * searcher.trials.limits.tolerance, REFIT_ROUNDS)
                 ascend(searcher, PLAUSIBLE, True)
                 searcher.trials.record(&best.net)
                 if net.size == best.net.size and net.score > best.net.score + searcher.least_step:

@@ -6,6 +6,14 @@ from phylonet_py._core.search.visited cimport Visited
 from phylonet_py._core.support.arena cimport Arena
 
 
+cdef enum Moves:
+    # Ever less likely to win. A node's `settled` is the last of these that has been tried there.
+    LIKELY = 1  # reversals, and tails that cross only short edges
+    PLAUSIBLE   # ends that cross one node, or two for a reticulation edge, but no long edge
+    UNLIKELY    # ends that cross one node more, or long edges
+    ALL         # those too that have lost much before
+
+
 cdef struct Target:
     # An edge that an end could move to, and what it would cross.
     int edge

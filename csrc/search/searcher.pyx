@@ -5,6 +5,7 @@ from libc.math cimport INFINITY, exp, exp2, log2, round
 from phylonet_py._core.fitting.criterion cimport FitLimits, converge, unit_of
 from phylonet_py._core.fitting.fitter cimport SmoothCriterion
 from phylonet_py._core.fitting.parameters cimport Parameters
+from phylonet_py._core.search.prospects cimport PLAUSIBLE
 from phylonet_py._core.search.visited cimport BestSeen
 from phylonet_py._core.network.moves cimport KINDS, Rules
 from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net
@@ -126,10 +127,13 @@ cdef class Searcher:
         cdef uint64_t random = 0
         cdef FitLimits limits = self.close_limits(-INFINITY)
         cdef Net* net = &self.current
-        cdef int start, node
+        cdef int start, node, settled = PLAUSIBLE
         self.load(point)
         with nogil:
-            renumber(&self.spare, net, self.mover)
+            for node in range(net.leaves, net.size):
+                if net.nodes[node].settled < PLAUSIBLE:
+                    settled = 0
+            renumber(&self.spare, net, self.mover, settled)
             for start in range(STANDARD_STARTS):
                 copy_net(net, &self.spare)
                 for node in range(net.size if start else 0):

@@ -141,19 +141,21 @@ class Stage:
     def _climb_new_path(self, point: Point) -> Point:
         return climb(self._searcher, point, new_paths=True)
 
-    def _grow(self, point: Point) -> list[Point]:
+    def _grow(self, point: Point, width: float = TUNING.rough) -> list[Point]:
         if point.fingerprint not in self._grown:
-            beam = round(TUNING.rough * self._breadth.beam)
+            beam = round(width * self._breadth.beam)
             found = additions(self._searcher, point, self._breadth.shortlist, beam)
             self._grown[point.fingerprint] = [self._climb_new_path(each) for each in found]
         return self._grown[point.fingerprint]
 
-    def _polish(self, point: Point, rival: Point | None = None) -> Point:
+    def _polish(
+        self, point: Point, rival: Point | None = None, width: float = TUNING.rough
+    ) -> Point:
         """Moves each reticulation edge to its best place, until none moves or it meets a rival."""
         while self._may_replace and (rival is None or self._beats(rival, point)):
             room = [point] if self._may_add and point.reticulations < self._limit else []
             for reduced in room + self._without_one_edge(point):
-                better = best_of([point, *self._grow(reduced)])
+                better = best_of([point, *self._grow(reduced, width)])
                 if self._beats(better, point):
                     point = better
                     break
@@ -169,7 +171,7 @@ class Stage:
 
     def _from_lower_peak(self, peak: Point, ascent: Ascent) -> Point:
         def polish_lower_peak(point: Point) -> Point:
-            return self._polish(climb(self._searcher, point, radius=2), ascent.end)
+            return self._polish(point, ascent.end, TUNING.lower_peak_beam)
 
         return self._ascent(polish_lower_peak, peak, ascent).end
 
@@ -195,10 +197,9 @@ class Stage:
             rebuild = turn % 2 and best.reticulations and self._may_replace
             point = self._rebuild(best) if rebuild else self._anneal(best, gain)
             if detail < best.score - point.score < near:
-                if polishes:
+                point = climb(searcher, point, radius=2)
+                if polishes and detail < best.score - point.score:
                     point, polishes = self._from_lower_peak(point, ascent), polishes - 1
-                else:
-                    point = climb(searcher, point, radius=2)
             if point.score > best.score + same:
                 confidence, needed, polishes = 0, TUNING.rough * enough, TUNING.rough_polishes
             elif point.score > best.score - same:
