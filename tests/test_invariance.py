@@ -41,7 +41,7 @@ def outcome(sources, scale=1, **preparation):
     levels = pn.analyze(
         pn.read_loci(sources, **preparation), 1, folds=0, runs=2, seed=1, threads=1
     ).levels
-    return [level.network.to_newick(numbers=False) for level in levels], [
+    return [level.network.to_newick(numbers=False, inner_labels=False) for level in levels], [
         level.score / scale for level in levels
     ]
 

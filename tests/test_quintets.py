@@ -12,7 +12,9 @@ from phylonet_py._core.fitting.compiled import CompiledNetwork
 from phylonet_py._core.subsets.composite import Composite
 from phylonet_py._core.subsets.quintet_counts import QuintetWalk
 from phylonet_py._core.support.control import Control
+from phylonet_py.criteria.refined import QuartetScorer
 from phylonet_py.data.species import as_loci
+from phylonet_py.networks.rerooting import rerooted, root_edges
 from tests.generators import random_network, random_tree, taxon_names
 
 
@@ -52,7 +54,7 @@ def test_probabilities_equal_the_full_likelihood_of_unrooted_trees(seed):
     names, subsets = sorted(network.taxa), random_subsets(rng, len(network.taxa), 6)
     kernel, scored = compiled(network, subsets, np.ones((6, 15)))
     scored.score()
-    for subset, row in zip(subsets, kernel.quintet_probabilities(), strict=True):
+    for subset, row in zip(subsets, kernel.subset_probabilities(), strict=True):
         slow = [slow_probability(network, [names[at] for at in subset], t) for t in topologies()]
         assert row == pytest.approx(slow, rel=1e-9)
 
@@ -112,3 +114,12 @@ def test_draws_of_alleles_approach_the_mean_over_all_choices():
     ]
     walk = QuintetWalk(loci, np.array([[0, 0, 1, 2, 3]], dtype=np.int32), 40_000, Control())
     assert walk.counts(np.ones(1))[0] == pytest.approx(np.mean(choices, axis=0), abs=0.01)
+
+
+def test_quartets_ignore_the_root_and_score_each_locus():
+    network = random_network(Random(5), 7, 2)
+    scorer = QuartetScorer(as_loci(pn.simulate_gene_trees(network, 50, seed=1)), None, [network])
+    score = scorer.score(network)
+    assert scorer.locus_scores(network).sum() == pytest.approx(score)
+    for edge in root_edges(network):
+        assert scorer.score(rerooted(network, edge)) == pytest.approx(score)

@@ -147,7 +147,8 @@ def test_a_real_hybrid_behind_a_doubtful_one_is_still_suggested():
     )
     analysis = pn.analyze(swapped(newicks(truth, 600), 20, "D", "G"), 3, runs=2, seed=1)
     assert analysis.set_aside and analysis.suggested_k == 1
-    assert {"B", "C"} & set(analysis.chosen.reticulations[0].hybrid)
+    (found,) = analysis.chosen.reticulations
+    assert {*found.hybrid, *found.major_sister, *found.minor_sister} == set("ABC")
 
 
 def test_a_small_gamma_over_many_loci_is_kept():

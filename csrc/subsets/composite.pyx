@@ -1,4 +1,7 @@
-"""The refined score: quintets, and the triples of another criterion, with one set of parameters."""
+"""The refined score: quintets, and the triples of another criterion, with one set of parameters.
+
+The subsets may also be quartets.
+"""
 
 cimport cython
 
@@ -7,7 +10,6 @@ from phylonet_py._core.fitting.logs cimport has_impossible, weighted_logs
 from phylonet_py._core.fitting.parameters cimport Parameters
 from phylonet_py._core.network.net cimport Net
 from phylonet_py._core.subsets.quintet_tape cimport QuintetTape
-from phylonet_py._core.subsets.quintets cimport TIPS, TOPOLOGIES
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.control cimport Control
 
@@ -33,15 +35,15 @@ cdef class Composite(SmoothCriterion):
         double max_length,
         Control control not None,
     ):
-        shapes = subsets.shape[1], counts.shape[0], counts.shape[1]
-        if shapes != (TIPS, subsets.shape[0], TOPOLOGIES) or not np.isin(subsets, range(species)).all():
-            raise ValueError("Each subset needs five species and fifteen counts.")
+        shapes = subsets.shape[1], counts.shape[1], counts.shape[0] - subsets.shape[0]
+        if shapes not in ((5, 15, 0), (4, 3, 0)) or not np.isin(subsets, range(species)).all():
+            raise ValueError("Each subset needs five species and fifteen counts, or four and three.")
         self.arena = Arena()
         self.triples, self.subsets, self.counts = triples, subsets, counts
         self.species_count, self.max_length, self.control = species, max_length, control
         self.parameters = Parameters(max_length) if triples is None else triples.parameters
         self.tape = QuintetTape(self.parameters)
-        self.value_of = <int*> self.arena.take(subsets.shape[0] * TOPOLOGIES * sizeof(int))
+        self.value_of = <int*> self.arena.take(subsets.shape[0] * self.counts.shape[1] * sizeof(int))
 
     def twin(self):
         triples = self.triples and self.triples.twin()
@@ -49,13 +51,13 @@ cdef class Composite(SmoothCriterion):
             triples, self.subsets, self.counts, self.species_count, self.max_length, self.control
         )
 
-    def quintet_probabilities(self):
+    def subset_probabilities(self):
         """Per subset and topology, for the network compiled and last evaluated."""
-        cdef double[::1] table = np.zeros(self.subsets.shape[0] * TOPOLOGIES)
+        cdef double[::1] table = np.zeros(self.subsets.shape[0] * self.counts.shape[1])
         cdef Py_ssize_t cell
         for cell in range(table.shape[0]):
             table[cell] = self.tape.values[self.value_of[cell]]
-        return table.base.reshape(-1, TOPOLOGIES)
+        return table.base.reshape(-1, self.counts.shape[1])
 
     cdef int focus(self, const Net* net) except -1 nogil:
         return 0 if self.triples is None else self.triples.focus(net)
@@ -70,10 +72,10 @@ cdef class Composite(SmoothCriterion):
             self.triples.compile(net)
         self.tape.restart(net, self.species_count)
         for subset in range(self.subsets.shape[0]):
-            values = self.value_of + subset * TOPOLOGIES
-            self.tape.resolve(&self.subsets[subset, 0], values)
+            values = self.value_of + subset * self.counts.shape[1]
+            self.tape.resolve(&self.subsets[subset, 0], self.subsets.shape[1], values)
             weights = self.tape.weights
-            for topology in range(TOPOLOGIES):
+            for topology in range(self.counts.shape[1]):
                 weights[values[topology]] += self.counts[subset, topology]
         return 0
 

@@ -44,6 +44,15 @@ cdef void list_resolutions() noexcept:
 list_resolutions()
 
 
+def quartet_table():
+    """At [topology, dropped tip, quartet], 1 if dropping that tip leaves that quartet."""
+    table = np.zeros((TOPOLOGIES, TIPS, 3))
+    for topology in range(TOPOLOGIES):
+        for dropped in range(TIPS):
+            table[topology, dropped, quartet_without(quintet_of(topology), dropped)] = 1
+    return table
+
+
 cdef inline int quartet_of(int first, int second, int third) noexcept nogil:
     """From the summed depths at which the pairs of each quartet meet. The two least are equal."""
     return 3 - 3 * (first > second) - 2 * (second > third) - (third > first)

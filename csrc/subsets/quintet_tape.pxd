@@ -73,8 +73,8 @@ cdef class QuintetTape:
 
     # Empties the tape. `parameters` must have been started on the network.
     cdef int restart(self, const Net* net, int species) except -1 nogil
-    # Puts on the tape, for one lineage from each of five leaves, the chance of each topology.
-    cdef int resolve(self, const int* leaves, int* topologies) except -1 nogil
+    # Puts on the tape, for one lineage from each of 4 or 5 leaves, the chance of each topology.
+    cdef int resolve(self, const int* leaves, int count, int* topologies) except -1 nogil
     cdef void forward(self) noexcept nogil
     # Adds to the slopes and usages of the parameters what the adjoints of the values give.
     cdef void backward(self) noexcept nogil

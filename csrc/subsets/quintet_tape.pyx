@@ -80,12 +80,12 @@ cdef class QuintetTape:
             memset(self.states, 0, self.state_slots * sizeof(State))
         return 0
 
-    cdef int resolve(self, const int* leaves, int* topologies) except -1 nogil:
+    cdef int resolve(self, const int* leaves, int count, int* topologies) except -1 nogil:
         cdef int[TIPS] places
         cdef int tip
-        for tip in range(TIPS):
+        for tip in range(count):
             places[tip] = 3 * self.ancestry.rank[leaves[tip]]
-        return resolve(self, places, TIPS, topologies)
+        return resolve(self, places, count, topologies)
 
     cdef void forward(self) noexcept nogil:
         cdef double* values = self.values

@@ -12,7 +12,7 @@ import numpy as np
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.model.arrays import Bools, Floats
 from phylonet_py.model.network import Network
-from phylonet_py.networks.clades import Reticulation, reticulations_of
+from phylonet_py.networks.clades import Reticulation, most_similar, reticulations_of
 from phylonet_py.resampling.gain_test import Gain, gain_under
 from phylonet_py.resampling.null import simulated_like
 
@@ -24,6 +24,9 @@ _SIMULATED = 2000
 # "A few" loci are at most this share, and at most this many times the root of their number.
 _FEW_SHARE = 0.1
 _FEW_ROOTS = 2.0
+# A minor edge that takes this share of a few loci is doubtful, outlying or not: among many
+# species, one misplaced clade hardly shows in the fit of a whole locus.
+_HANDFUL = 0.6
 # Labels are tried for a swap if they lie in a clade of at most this many, at one end of the edge.
 _SMALL_CLADE = 3
 
@@ -49,25 +52,33 @@ def doubt_about(
     def fails_without(dropped: Bools) -> bool:
         if not dropped.any() or loci.copies[dropped].sum() > count / 2:
             return False
-        rest = gain_under(
-            scorer.of(loci.select(~dropped), 1), gain.smaller, gain.larger, max_length
-        )
+        rest = gain_under(scorer.on(loci.select(~dropped)), gain.smaller, gain.larger, max_length)
         return rest.z < needed and rest.value < gain.value / 2
 
+    def most_telling(among: Bools, most: float) -> Bools:
+        order = np.argsort(-np.where(among, gain.per_locus, 0), kind="stable")
+        taken = np.zeros(len(loci), dtype=bool)
+        taken[order] = np.cumsum((loci.copies * among)[order]) <= most
+        return taken & among & (gain.per_locus > 0)
+
+    few = min(_FEW_SHARE * count, _FEW_ROOTS * math.sqrt(count))
     unexplained = outliers(scorer, gain.larger)
-    reason = "the loci that carry it do not fit it either, as with swapped labels or a rogue taxon"
-    if not fails_without(dropped := unexplained):
-        suspects = outliers(scorer, gain.smaller) & ~unexplained & (gain.per_locus > 0)
-        order = np.argsort(-np.where(suspects, gain.per_locus, 0), kind="stable")
-        few = np.zeros(len(loci), dtype=bool)
-        few[order] = np.cumsum((loci.copies * suspects)[order]) <= min(
-            _FEW_SHARE * count, _FEW_ROOTS * math.sqrt(count)
+    misfits = most_telling(outliers(scorer, gain.smaller) & ~unexplained, few)
+    if fails_without(dropped := unexplained):
+        reason = (
+            "the loci that carry it do not fit it either, as with swapped labels or a rogue taxon"
         )
+    elif fails_without(dropped := unexplained | misfits):
         reason = (
             "it rests on a few loci that fit the simpler network worse than the coalescent allows"
         )
-        if not fails_without(dropped := unexplained | (suspects & few)):
-            return None
+    elif (taking := added.gamma * count) <= _HANDFUL * few:
+        dropped = most_telling(
+            gain.per_locus > 0, max(taking, loci.copies[gain.per_locus.argmax()])
+        )
+        reason = f"it rests on about {max(round(taking), 1)} loci"
+    else:
+        return None
     carrying = dropped & (gain.per_locus > 0)
     if pair := _swapped_pair(scorer, gain.smaller, added, carrying):
         reason = f"exchanging the labels {pair[0]} and {pair[1]} explains the loci that carry it"
@@ -75,9 +86,11 @@ def doubt_about(
 
 
 def added_reticulation(smaller: Network, larger: Network) -> Reticulation:
-    """The weakest of those that the smaller network lacks."""
-    known = {each.identity for each in reticulations_of(smaller)}
-    return min(reticulations_of(larger), key=lambda each: (each.identity in known, each.gamma))
+    """The one left over when each of the smaller network's has taken the most similar."""
+    left = reticulations_of(larger)
+    for old in sorted(reticulations_of(smaller), key=lambda each: -each.gamma):
+        left.remove(most_similar(old, left))
+    return min(left, key=lambda each: each.gamma)
 
 
 def locus_fits(scorer: Scorer, network: Network) -> Floats:
@@ -90,7 +103,7 @@ def locus_fits(scorer: Scorer, network: Network) -> Floats:
 
 
 def outliers(scorer: Scorer, network: Network) -> Bools:
-    simulated = scorer.of(simulated_like(scorer.loci, network, 0, _SIMULATED), 1)
+    simulated = scorer.on(simulated_like(scorer.loci, network, 0, _SIMULATED))
     return np.asarray(
         locus_fits(scorer, network) < np.quantile(locus_fits(simulated, network), _TAIL) - 1e-6
     )
@@ -108,7 +121,7 @@ def _swapped_pair(
     ]
     if not ends or not carrying.any():
         return None
-    these = scorer.of(scorer.loci.select(carrying), 1)
+    these = scorer.on(scorer.loci.select(carrying))
 
     def swapped(pair: tuple[str, str]) -> Network:
         other = dict([pair, pair[::-1]])

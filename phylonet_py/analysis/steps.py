@@ -12,8 +12,8 @@ from phylonet_py.resampling.gain_test import Null, gain_under, null_distribution
 from phylonet_py.search.method import Method
 from phylonet_py.search.methods import MethodMaker
 
-# Estimated gene trees widen the tail of z, and a false hybrid costs more than a missed one.
-SIGNIFICANCE = 0.005
+# A false hybrid costs more than a missed one.
+SIGNIFICANCE = 0.01
 # The null distribution hardly changes from step to step, so it is simulated only where it can
 # decide: for a z below this. A few replicates do, unless they leave the p-value in this range.
 _OVERWHELMING = 4.5
@@ -44,8 +44,8 @@ def tested_steps(
     settings, gains, nulls = method.settings, {}, dict[int, Null]()
     for k in range(1, len(networks)):
         execution.require_running()
-        scorer, (smaller, larger) = method.tester(networks[k - 1 : k + 1])
-        gains[k] = scorer, gain_under(scorer, smaller, larger, settings.max_length)
+        scorer = method.tester(networks[k])
+        gains[k] = scorer, gain_under(scorer, networks[k - 1], networks[k], settings.max_length)
 
     def simulate(k: int, replicates: int) -> Null:
         wanted = replace(settings, max_reticulations=k)

@@ -22,6 +22,7 @@ from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.tree_files import TreesLike
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
+from phylonet_py.networks.clades import most_similar
 from phylonet_py.resampling.bootstrapping import replicate_winners
 from phylonet_py.resampling.cross_validation import cross_validate
 from phylonet_py.resampling.support import support
@@ -139,7 +140,7 @@ class _Job:
             if full_likelihood:
                 examiner.promote_by_full_likelihood(chosen)
             analysis.locus_table = examiner.locus_table(analysis.levels, chosen, self.on_all_loci)
-            analysis.fit = triple_fit(chosen.network, examiner.presenter.loci)
+            analysis.fit = triple_fit(chosen.network, examiner.presenter.loci_for(chosen.network))
         except LimitError as error:
             # The networks are worth writing, but a step that was asked for is not done.
             if full_likelihood and not chosen.full_likelihoods:
@@ -165,11 +166,7 @@ class _Job:
         kept = np.setdiff1d(np.arange(len(self.loci)), analysis.set_aside)
         for doubt in doubts:
             # As the level shows it, which for unrooted loci may be under another root.
-            added = doubt.reticulation
-            shown = min(
-                analysis.levels[doubt.k].reticulations,
-                key=lambda r: (r.hybrid != added.hybrid, abs(r.gamma - added.gamma)),
-            )
+            shown = most_similar(doubt.reticulation, analysis.levels[doubt.k].reticulations)
             analysis.doubtful.append(
                 replace(doubt, reticulation=shown, loci=tuple(kept[list(doubt.loci)].tolist()))
             )

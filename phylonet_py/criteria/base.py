@@ -66,6 +66,10 @@ class Scorer(ABC):
         """The criterion on these loci, which may be resampled. The rest is for counting them."""
         return cls(loci)
 
+    def on(self, loci: Loci) -> "Scorer":
+        """The same criterion on other loci of these species."""
+        return self.of(loci, 1)
+
     @property
     def guide(self) -> "Scorer | None":
         """The pseudo-likelihood that leads its search, if it holds one of its own."""
@@ -116,6 +120,6 @@ class Scorer(ABC):
             one = loci.resampled((np.arange(len(loci)) == locus).astype(np.int64))
             key = *newicks[loci.of_tree == locus], *one.trees.weights, *one.trees.unrooted
             if key not in known:
-                known[key] = self.of(one).score(network)
+                known[key] = self.on(one).score(network)
             scores[locus] = known[key]
         return scores

@@ -21,7 +21,9 @@ from phylonet_py.networks.clades import below_hybrids
 def trial_outgroups(loci: Loci, count: int, networks: Sequence[Network]) -> list[str]:
     """Well sampled species, each as far as can be from those before it. The networks can root on them."""
     trees = loci.trees.averaged()
-    sums, weights = summed_distances(trees, loci.species_of_taxon, len(loci.species))
+    if "distances" not in loci.cache:
+        loci.cache["distances"] = summed_distances(trees, loci.species_of_taxon, len(loci.species))
+    sums, weights = loci.cache["distances"]
     distances = np.round(np.divide(sums, weights, out=np.zeros_like(sums), where=weights > 0), 9)
     held = np.round(trees.weights @ loci.present / trees.weights.sum(), 9)
     for network in networks:

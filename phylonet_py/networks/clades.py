@@ -1,5 +1,6 @@
 """Names for the parts of a network that hold from one network to another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from phylonet_py.model.network import Edge, Network
@@ -64,3 +65,14 @@ def reticulations_of(network: Network) -> list[Reticulation]:
         sisters = sister(network.major_edge(node), hybrid), sister(minor, hybrid)
         found.append(Reticulation(node, tuple(sorted(hybrid)), *sisters, minor.gamma or 0.0))
     return found
+
+
+def most_similar(wanted: Reticulation, others: Sequence[Reticulation]) -> Reticulation:
+    """By its clades, and then by its gamma."""
+    return min(
+        others,
+        key=lambda other: (
+            (other.identity != wanted.identity) + (other.hybrid != wanted.hybrid),
+            abs(other.gamma - wanted.gamma),
+        ),
+    )

@@ -20,7 +20,7 @@ from phylonet_py.errors import Cancelled, InputError
 from phylonet_py.formats.files import PathLike, open_text
 from phylonet_py.model.loci import Record
 from phylonet_py.model.network import Network
-from phylonet_py.networks.clades import Reticulation, reticulations_of
+from phylonet_py.networks.clades import Reticulation, most_similar, reticulations_of
 from phylonet_py.report.summary import FORMAT_VERSION
 from phylonet_py.report.tables import edge_kind, unguarded
 from phylonet_py.resampling.cross_validation import CrossValidation, HeldOut
@@ -105,10 +105,7 @@ def _level(row: Json, replicates: int) -> Level:
     network = Network.from_newick(row["newick"])
     unmatched, hybrids = reticulations_of(network), {}
     for hybrid in row["hybrids"]:
-        found = min(
-            unmatched,
-            key=lambda r: (r.hybrid != tuple(hybrid["hybrid"]), abs(r.gamma - hybrid["gamma"])),
-        )
+        found = most_similar(_reticulation(hybrid, -1), unmatched)
         unmatched.remove(found)
         hybrids[found.node] = hybrid
     level = Level(

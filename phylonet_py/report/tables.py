@@ -28,7 +28,9 @@ def score_rows(analysis: Analysis) -> list[Row]:
                 "k": level.k,
                 "reticulations": level.network.reticulations,
                 "score": level.score,
-                "gain": level.score - fewer.score if fewer and reached else None,
+                "gain": level.score - fewer.score
+                if fewer and reached and _comparable(level, fewer, analysis)
+                else None,
                 "held_out": held_out.score if held_out else None,
                 "held_out_se": held_out.standard_error if held_out else None,
                 "held_out_gain": held_out.gain if held_out and fewer else None,
@@ -48,6 +50,15 @@ def score_rows(analysis: Analysis) -> list[Row]:
             }
         )
     return rows
+
+
+def _comparable(one: Level, other: Level, analysis: Analysis) -> bool:
+    """Unrooted loci are scored under the root that a network is shown with."""
+    sides = [
+        {each.network.taxa_below[e.child] for e in each.network.edges_below[0]}
+        for each in (one, other)
+    ]
+    return analysis.data.rooted or sides[0] == sides[1]
 
 
 def reticulation_rows(level: Level, analysis: Analysis) -> list[Row]:

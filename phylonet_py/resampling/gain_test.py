@@ -96,8 +96,7 @@ class NullReplicate:
         k = settings.max_reticulations
         smaller = method.step(k - 1, self.network, here)[0].network
         larger = method.step(k, smaller, here)[0].network
-        scorer, networks = method.tester([smaller, larger])
-        z = gain_under(scorer, networks[0], networks[1], settings.max_length).z
+        z = gain_under(method.tester(larger), smaller, larger, settings.max_length).z
         return RunResult([], time.monotonic() - began, numbers=(z,))
 
 

@@ -43,9 +43,9 @@ class Method(ABC):
     def judge(self, networks: Sequence[Network], control: Control | None = None) -> Scorer:
         """The criterion by which the method compares these networks."""
 
-    def tester(self, networks: Sequence[Network]) -> tuple[Scorer, list[Network]]:
-        """The criterion whose gain is tested, and the networks as it takes them."""
-        return self.judge(networks), list(networks)
+    def tester(self, network: Network) -> Scorer:
+        """The criterion under which the gain of this network's last reticulation is tested."""
+        return self.judge([network])
 
     def levels(self, execution: Execution, known: Sequence[Network] = ()) -> Iterator[Ranked]:
         """One for each k after those `known`. Stopped before it has any, it raises the reason."""

@@ -16,17 +16,25 @@ class Presenter:
     """Unrooted loci and their networks are shown rooted on one species, as tree programs do.
 
     It is a well sampled one that is below no reticulation of `networks`, and nearest to the root
-    that the last of them was fitted with.
+    that the last of them was fitted with. A network in which it is of hybrid descent gets another.
     """
 
     def __init__(self, loci: Loci, networks: Sequence[Network], max_length: float) -> None:
-        self._max_length = max_length
-        self.shown_root = None if loci.rooted else _species_near_root(loci, networks)
-        self.loci = loci if self.shown_root is None else rooted_on_species(loci, self.shown_root)
-        self._scorer = pseudo_scorer(self.loci)
+        self._loci, self._max_length = loci, max_length
+        self._usual_root = None if loci.rooted else _species_near_root(loci, networks)
+        self._views: dict[str, Loci] = {}
+
+    def loci_for(self, network: Network) -> Loci:
+        """Rooted as the network is shown."""
+        if (root := self._root_of(network)) is None:
+            return self._loci
+        if root not in self._views:
+            self._views[root] = rooted_on_species(self._loci, root)
+        return self._views[root]
 
     def shown(self, network: Network) -> Network:
-        rooted = self.shown_root and rooted_on(network, [self.shown_root])
+        root = self._root_of(network)
+        rooted = root and rooted_on(network, [root])
         if not rooted:
             return network
         # No gene tree that is rooted on the species can contradict the edge beside it.
@@ -40,7 +48,12 @@ class Presenter:
 
     def scored(self, network: Network) -> ScoredNetwork:
         shown = self.shown(network)
-        return ScoredNetwork(shown, self._scorer.score(shown))
+        return ScoredNetwork(shown, pseudo_scorer(self.loci_for(network)).score(shown))
+
+    def _root_of(self, network: Network) -> str | None:
+        if self._usual_root in below_hybrids(network):
+            return _species_near_root(self._loci, [network])
+        return self._usual_root
 
 
 def _species_near_root(loci: Loci, networks: Sequence[Network]) -> str:

@@ -1,5 +1,6 @@
 """The refined method: balanced triples propose networks, and the refined score chooses."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,11 +10,10 @@ from phylonet_py._core.support.control import Control
 from phylonet_py.criteria.balanced import BalancedTriples
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.criteria.choice import pseudo_scorer
-from phylonet_py.criteria.pseudo import TripleScorer, triples_of
-from phylonet_py.criteria.refined import RefinedScorer
+from phylonet_py.criteria.pseudo import triples_of
+from phylonet_py.criteria.refined import QuartetScorer, RefinedScorer
 from phylonet_py.criteria.subsets import SIZE, allele_counts
 from phylonet_py.data.trial_roots import rooted_on_species, trial_outgroups
-from phylonet_py.errors import Cancelled
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
@@ -48,94 +48,100 @@ class Refined(Method):
         control: Control | None = None,
     ) -> None:
         super().__init__(loci, settings, brief)
-        threads = 1 if brief else loci.cache.get("threads")
+        self._control, self._threads = control, 1 if brief else loci.cache.get("threads")
+        self._by_root: dict[str, BalancedTriples] = {}
         if not loci.rooted:
-            outgroups = trial_outgroups(
-                loci, _TRIAL_ROOTS - brief, [*filter(None, [self.settings.start])]
-            )
-            views = [rooted_on_species(loci.averaged(), name) for name in outgroups]
-            plain = (TripleScorer.of(view, threads, control) for view in views)
+            self._triples = self._proposers(None)[0]
         elif brief:
-            plain = (TripleScorer.of(each.averaged(), threads, control) for each in [loci])
+            self._triples = BalancedTriples.of(loci.averaged(), 1, control)
         else:
-            plain = (triples_of(pseudo_scorer(each)) for each in [loci])
-        self._proposers = [BalancedTriples(each) for each in plain]
+            self._triples = BalancedTriples(triples_of(pseudo_scorer(loci)))
+        # Four species have one quartet, which the triples beside an outgroup hold as well.
+        self._has_quintets = allele_counts(loci).sum() >= SIZE
 
     def judge(self, networks: Sequence[Network], control: Control | None = None) -> Scorer:
-        first = self._proposers[0]
         if self.loci.rooted:
-            return RefinedScorer(self.loci, first, networks, control)
-        # Four species have one quartet, which the triples beside an outgroup hold as well.
-        too_few = allele_counts(self.loci).sum() < SIZE
-        return first if too_few else RefinedScorer(self.loci, None, networks, control)
+            return RefinedScorer(self.loci, self._triples, networks, control)
+        return (
+            RefinedScorer(self.loci, None, networks, control)
+            if self._has_quintets
+            else self._triples
+        )
 
-    def tester(self, networks: Sequence[Network]) -> tuple[Scorer, list[Network]]:
-        """The triples alone: errors in estimated trees shift the quintets' gain, but hardly theirs."""
-        if self.loci.rooted:
-            return self._proposers[0], list(networks)
-        for triples in self._proposers:
-            if all(rooted_on(each, triples.loci.outgroup) for each in networks):
-                break
-        else:
-            (name,) = trial_outgroups(self.loci, 1, networks)
-            triples = BalancedTriples.of(rooted_on_species(self.loci.averaged(), name), 1)
-        return triples, [rooted_on(each, triples.loci.outgroup) or each for each in networks]
+    def tester(self, network: Network) -> Scorer:
+        """Errors in estimated trees shift the quintets' gain, but hardly that of smaller subsets."""
+        if self.loci.rooted or not self._has_quintets:
+            return self._triples
+        return QuartetScorer(self.loci, None, [canonical(network)])
 
     def step(self, k: int, fewer: Network | None, execution: Execution) -> Ranked:
-        settings = replace(
-            self.settings_for(k),
-            keep=_PROPOSED_BRIEFLY if self.brief else _PROPOSED,
-            keep_each_size=False,
+        keep = _PROPOSED_BRIEFLY if self.brief else _PROPOSED
+        settings = replace(self.settings_for(k), keep=keep, keep_each_size=False)
+        proposers = (
+            [self._triples]
+            if self.loci.rooted or not self._has_quintets
+            else self._proposers(fewer)
         )
-        proposed = [self._proposals(each, settings, fewer, execution) for each in self._proposers]
-        if execution.stopped:
+        proposed: list[Ranked] = []
+        for triples in proposers:
+            if not (proposed and execution.stopped):
+                proposed.append(
+                    self._proposals(triples, len(proposers), settings, fewer, execution)
+                )
+        if execution.stopped or not (self.loci.rooted or self._has_quintets):
             return proposed[0]
         leaders = [
             each.network for ranked in proposed for each in ranked[: _FOCUS // len(proposed)]
         ]
         judge = self.judge([canonical(each) for each in leaders], execution.control)
         candidates = [each.network for ranked in proposed for each in ranked]
-        if judge is self._proposers[0]:
-            return proposed[0]
         if not self.loci.rooted:
             candidates = self._with_other_roots(candidates, fewer)
         fixed = settings.fix_start and settings.start and settings.start.reticulations == k
         if fewer is not None and not fixed and not (settings.hybrids and not fewer.hybrids):
             candidates.append(fewer)
-        strategy = Refining(tuple(candidates), self._proposers[0], self.brief)
         if settings.fix_start:
             # The candidates no longer know their fixed edges, so all are taken as fixed.
             settings = replace(settings, move_weights=(0.0,) * 7)
-        task = Run(judge, Guide(self._proposers[0]), strategy, settings, 0, execution.threads)
+        strategy = Refining(tuple(candidates), self._triples, self.brief)
+        task = Run(judge, Guide(self._triples), strategy, settings, 0, execution.threads)
         results = dict(execution.map(f"refining, k = {k}", [task]))
         return results[0].networks if results and results[0].networks else proposed[0]
+
+    def _proposers(self, fewer: Network | None) -> list[BalancedTriples]:
+        """Rooted on species that are no hybrids in the start, nor in the network to go on from."""
+        known = [each for each in (self.settings.start, fewer) if each is not None]
+        names = trial_outgroups(self.loci, _TRIAL_ROOTS - self.brief, known)
+        self._by_root = {
+            name: self._by_root.get(name)
+            or BalancedTriples.of(
+                rooted_on_species(self.loci.averaged(), name), self._threads, self._control
+            )
+            for name in names
+        }
+        return list(self._by_root.values())
 
     def _proposals(
         self,
         triples: BalancedTriples,
+        sharing: int,
         settings: SearchSettings,
         fewer: Network | None,
         execution: Execution,
     ) -> Ranked:
+        """`sharing` is the number of proposers, which divide the runs."""
         label = "runs"
         if not self.loci.rooted:
-            outgroup = triples.loci.outgroup
-            runs = settings.runs and -(-settings.runs // len(self._proposers))
-            settings = replace(settings, outgroup=outgroup, runs=runs, keep=-(-settings.keep // 2))
+            outgroup, runs = triples.loci.outgroup, math.ceil(settings.runs / sharing)
+            settings = replace(
+                settings, outgroup=outgroup, runs=runs, keep=math.ceil(settings.keep / 2)
+            )
             fewer = fewer and (
                 rooted_on(fewer, outgroup) or rooted_on(fewer.major_tree(), outgroup)
             )
             label += f" rooted on {outgroup[0]}"
-        try:
-            return (
-                self.search(triples, settings, fewer)
-                .run(execution, label=f"{label}, k = {settings.max_reticulations}")
-                .networks
-            )
-        except (Cancelled, KeyboardInterrupt):
-            if triples is self._proposers[0]:
-                raise
-            return []
+        search = self.search(triples, settings, fewer)
+        return search.run(execution, label=f"{label}, k = {settings.max_reticulations}").networks
 
     def _with_other_roots(self, candidates: list[Network], fewer: Network | None) -> list[Network]:
         """Quintets see the root faintly, but enough for a wrong one to distort the fit."""

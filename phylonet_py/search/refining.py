@@ -66,7 +66,7 @@ class Refining:
 
         searcher.begin_stage(limit, 0)
         points = [searcher.start(run.point(canonical(each))) for each in self.candidates]
-        if run.scorer.guide and points[-1].reticulations < limit and any(run.settings.move_weights):
+        if points[-1].reticulations < limit and any(run.settings.move_weights):
             points += additions(searcher, points[-1], _SHORTLIST // (3 if self.brief else 1), 2)
         points.sort(key=lambda point: -point.score)
         ends = [climb_from(each, 1) for each in points[: 1 if self.brief else _CLIMBS]]
