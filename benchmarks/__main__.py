@@ -20,6 +20,7 @@ SUITES = (
     "inference",
     "release",
     "large",
+    "limit",
     "quality",
     "real",
     "api",

@@ -8,13 +8,13 @@ from phylonet_py._core.triples.triple_tape cimport TripleTape
 cdef struct Sums:
     # Vectors over the recipient edges are `width` long. Nodes go by rank.
     int width
-    bint* above   # per node, whether it lies above either leaf of the pair
-    double* seen  # per species, its three counts with the pair
-    double* from_donor     # per node, the three triple probabilities of a lineage that starts there
-    double* residual    # per triple and recipient: residual over variance, summed over its leaves
-    double* precision   # likewise, count over variance
+    bint* above           # per node, whether it lies above either leaf of the pair
+    double* seen          # per species, its three counts with the pair
+    double* from_donor    # per node, the three triple probabilities of a lineage that starts there
+    double* residual      # per triple and recipient: residual over variance, summed over its leaves
+    double* precision     # likewise, count over variance
     double* at_recipient  # precision times the probability at the recipient
-    double* slope     # per donor and recipient, as a difference from the donor's first parent
+    double* slope         # per donor and recipient, as a difference from the donor's first parent
     double* curvature
 
 

@@ -76,7 +76,9 @@ class Stage:
         ascent = self._ascent(self._ascend, usual or start)
         best = ascent.end
         if usual and (own := climb(searcher, start)).fingerprint != usual.fingerprint:
-            if own.reticulations == self._limit:
+            # Named hybrids give each run a start of its own, which is worth a whole ascent.
+            alike = self._limit == 0 or start.fingerprint == usual.fingerprint
+            if alike and own.reticulations == self._limit:
                 best = self._or_better(ascent, best, climb(searcher, own, radius=2))
             elif abs(own.score - usual.score) < TUNING.detail * (best.score - usual.score):
                 found = additions(searcher, own, self._breadth.shortlist, self._may_add)
