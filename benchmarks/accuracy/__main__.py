@@ -53,19 +53,32 @@ def number_row(sets: list[KnownSet], method: str, seed: int, replicates: int) ->
         tally.update(
             right=error == 0, low=error < 0, high=error > 0, doubtful=bool(analysis.doubtful)
         )
-        for true in well_supported(analysis, known):
-            tally.update(supported=1, true=true)
+        tally.update(support_outcomes(analysis, known))
     counts = " | ".join(str(tally[key]) for key in ("right", "low", "high", "doubtful"))
-    return counts + f" | {tally['true']} of {tally['supported']}" * bool(replicates)
+    shares = (
+        f" | {tally['true']} of {tally['high support']} | {tally['covered']} of {tally['interval']}"
+    )
+    return counts + shares * bool(replicates)
 
 
-def well_supported(analysis: pn.Analysis, known: KnownSet) -> Iterator[bool]:
-    """For each suggested reticulation with high support, whether the truth has it."""
+def support_outcomes(analysis: pn.Analysis, known: KnownSet) -> Iterator[str]:
+    """Of the suggested reticulations: whether those with high support are true, and whether the
+    intervals of the true ones hold their gamma."""
     truth = (known.outgroup and rooted_on(known.truth, [known.outgroup])) or known.truth
-    true, level = {each.identity for each in reticulations_of(truth)}, analysis.chosen
-    for found in level.reticulations if level.support else ():
-        if level.support and level.support.reticulations[found.node].support >= HIGH_SUPPORT:
-            yield found.identity in true
+    true, level = {each.identity: each for each in reticulations_of(truth)}, analysis.chosen
+    free = {p.edge.child for p in level.parameters if p.kind == "gamma" and not p.identifiable}
+    if level.support is None:
+        return
+    for found in level.reticulations:
+        support, twin = level.support.reticulations[found.node], true.get(found.identity)
+        if support.support >= HIGH_SUPPORT:
+            yield from ["high support", *["true"] * bool(twin)]
+        if twin and support.interval and found.node not in free:
+            gamma = twin.gamma if twin.minor_sister == found.minor_sister else 1 - twin.gamma
+            yield from [
+                "interval",
+                *["covered"] * (support.interval[0] <= gamma <= support.interval[1]),
+            ]
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -88,8 +101,9 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     columns = "Exact | Displayed | Listed | Distance"
     if options.question == "number":
-        columns = "Right | Too low | Too high | Doubtful" + " | Supported and true" * bool(
-            options.bootstrap
+        columns = (
+            "Right | Too low | Too high | Doubtful"
+            + " | Supported and true | Intervals that hold" * bool(options.bootstrap)
         )
     print(f"| Kind | Method | Sets | {columns} | CPU s a set |")
     for kind in options.kinds:

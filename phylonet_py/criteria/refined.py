@@ -20,8 +20,6 @@ from phylonet_py.model.network import Network
 
 # Choices of alleles in one tree, shared among the subsets.
 _ALLELE_DRAWS = 300
-# Against 1 for the triples. Accuracy hardly changes from a half to four.
-_QUINTET_WEIGHT = 2
 
 
 class RefinedScorer(SmoothScorer):
@@ -41,7 +39,8 @@ class RefinedScorer(SmoothScorer):
         self._networks = networks
         self._quintets, shares = draw_subsets(self.loci, networks)
         self.subsets = self._quintets
-        size = _QUINTET_WEIGHT * NOMINAL_LOCI * len(self.species)
+        # As much as the triples. Accuracy hardly changes from half that to four times.
+        size = NOMINAL_LOCI * len(self.species)
         self._weights = shares[:, None] * size / self.trees.weights.sum()
         counts = self._walk(control).counts(self.trees.weights)
         self.counts = np.rint(counts * self._weights / GRAIN) * GRAIN

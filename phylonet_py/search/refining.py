@@ -33,7 +33,7 @@ _MOST_TIES = 8
 _REACH = 2
 # New edges that are fitted to the best smaller network: some show in quintets alone.
 _SHORTLIST = 24
-# A network with fewer parameters is preferred unless it is this many standard errors behind.
+# A simpler network is preferred unless it is this many standard errors behind.
 _NOISE = 1.0
 _RIVALS = 8
 # Few topologies say little of how many loci there are.
@@ -80,10 +80,19 @@ class Refining:
         harvest.gather()
 
     def _simplest_first(self, run: Run, found: list[ScoredNetwork]) -> list[ScoredNetwork]:
-        """A hybrid clade has lengths to fit that a hybrid species lacks, and so wins too often."""
+        """A hybrid clade has lengths to fit that a hybrid species lacks, and so wins too often.
+
+        Of as many lengths, the history that needs fewer unsampled donors is the simpler.
+        """
         scorer, (best, *others) = cast(SmoothScorer, run.scorer), found
         rivals = [each for each in others[:_RIVALS] if each.reticulations == best.reticulations]
-        sizes = {each: sum(scorer.compile(each.network).informative()) for each in (best, *rivals)}
+        sizes = {
+            each: (
+                sum(scorer.compile(each.network).informative()),
+                scorer.loci.rooted * len(unsampled_donors(each.network)),
+            )
+            for each in (best, *rivals)
+        }
         simpler = sorted(
             (each for each in rivals if sizes[each] < sizes[best]), key=sizes.__getitem__
         )
