@@ -13,10 +13,8 @@ from dataclasses import replace
 from benchmarks.dataset import Dataset
 from phylonet_py import Edge, InputError, Network, ScoredNetwork, infer, simulate_gene_trees
 from phylonet_py.formats.tree_files import TreesLike
-from phylonet_py.model.editing import tidied
 
 PHYLONET_MAX_LENGTH = 6.0
-DETECTABLE_GAIN = 100.0
 SCORE_SLACK = 0.1  # a score this close to a goal has reached it
 _ATTEMPTS = 1000
 
@@ -75,17 +73,6 @@ def fitted(network: Network, trees: TreesLike, criterion: str = "pseudo") -> Sco
 
 def fitted_score(network: Network, trees: TreesLike) -> float:
     return fitted(network, trees).score
-
-
-def detectable(network: Network, trees: TreesLike) -> bool:
-    """Whether removing any one reticulation edge and refitting costs 100 log units or more."""
-    enough = fitted_score(network, trees) - DETECTABLE_GAIN
-    removable = (edge for node in network.hybrids for edge in network.edges_above[node])
-    return all(fitted_score(_without(network, edge), trees) <= enough for edge in removable)
-
-
-def _without(network: Network, removed: Edge) -> Network:
-    return tidied(network, [e for e in network.edges if e is not removed], network.taxa)
 
 
 def _random_tree(taxa: int, rng: random.Random) -> tuple[list[float], list[Edge]]:

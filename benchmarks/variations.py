@@ -7,8 +7,8 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from benchmarks.dataset import Dataset
+from benchmarks.sequences import evolve
 from benchmarks.simulation import random_network, sample, simulate
-from benchmarks.validation.sequences import evolve
 from phylonet_py import Edge, Network, simulate_gene_trees
 from phylonet_py.model.editing import restricted
 

@@ -19,7 +19,7 @@ MAX_PAIRED_TREES = 2**12  # displayed by each of two networks that are compared 
 MAX_RUNS = 100_000
 MAX_KEPT = 10_000
 MAX_LIKELIHOOD_TIPS = 300
-MAX_LIKELIHOOD_POLYTOMY = 12
+MAX_LIKELIHOOD_POLYTOMY = 11
 
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")

@@ -1,24 +1,24 @@
 import random
 import re
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 
 from benchmarks import __main__ as suites
+from benchmarks.accuracy import __main__ as accuracy
+from benchmarks.accuracy.sets import known_sets
 from benchmarks.pages import DOCS
 from benchmarks.phylonet import PhyloNet
 from benchmarks.process import Measurement, measure
 from benchmarks.release import Release
-from benchmarks.simulation import detectable, fitted, random_network, sample, simulate
+from benchmarks.sequences import FREQUENCIES, evolve
+from benchmarks.simulation import random_network, simulate
 from benchmarks.store import Store
 from benchmarks.validation import __main__ as validation
-from benchmarks.validation.accuracy import outcome
-from benchmarks.validation.identifiability import NEWICKS
-from benchmarks.validation.sequences import FREQUENCIES, evolve
 from benchmarks.variations import estimated, half_missing, ladder
-from phylonet_py import Network
+from phylonet_py import Network, analyze
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -34,13 +34,6 @@ def test_random_networks_follow_the_recipe(seed):
     for node in network.hybrids:
         minor = min(network.edges_above[node], key=lambda edge: edge.gamma)
         assert 0.2 <= minor.gamma <= 0.45 and minor.length == 0
-
-
-@pytest.mark.parametrize(("gamma", "expected"), [(0.4, True), (0.001, False)])
-def test_detectable(gamma, expected):
-    newick = f"(((A:1,(B:1)#H1:1::{gamma}):2,(#H1:1::{1 - gamma},C:1):2):1,D:1);"
-    network = Network.from_newick(newick)
-    assert detectable(network, sample("", network, 1000, 1).trees) is expected
 
 
 def test_peak_memory_is_that_of_the_command(monkeypatch):
@@ -80,19 +73,23 @@ def test_suites_write_their_tables_into_the_page(tmp_path):
 def test_validation_reproduces_the_papers_equivalent_networks(tmp_path):
     page = tmp_path / "validation.md"
     page.write_text((DOCS / "validation.md").read_text())
-    validation.main(["identifiability", "--page", str(page), "--store", str(tmp_path)])
+    validation.main(["identifiability", "--page", str(page)])
     text = section(page, "identifiability")
     assert "reports them as equivalent" in text
     assert float(re.search(r"at most (\S+),", text)[1]) < 1e-6
     assert (tmp_path / "figures" / "identifiability-1.svg").exists()
 
 
-def test_outcomes_of_a_search():
-    twin, model = map(Network.from_newick, NEWICKS.values())
-    trees = sample("", model, 5000, 1).trees
-    assert outcome(fitted(model, trees), model, trees) == "True network"
-    assert outcome(fitted(twin, trees), model, trees) == "Same triple probabilities"
-    assert outcome(fitted(model.major_tree(), trees), model, trees) == "Search missed"
+def test_the_accuracy_benchmark_tells_right_from_wrong(capsys):
+    (known,) = known_sets("estimated-12", 1, 3, None)
+    found = analyze(accuracy.loci_of(known), 2, folds=0, seed=1).chosen.network
+    assert accuracy.network_row([replace(known, truth=found)], "refined", 1).startswith(
+        "1 | 1 | 1 | 0.000"
+    )
+    other = next(known_sets("estimated-12", 1, 4, None)).truth
+    assert accuracy.network_row([replace(known, truth=other)], "refined", 1).startswith("0 | 0 | 0")
+    accuracy.main(["number", "swapped", "--sets", "1"])
+    assert "| swapped | refined | 1 | 1 | 0 | 0 |" in capsys.readouterr().out
 
 
 def test_sequences_change_at_the_stated_rate():

@@ -129,7 +129,9 @@ def test_the_python_reference_has_every_public_name_and_search_setting():
 
 @pytest.mark.parametrize("command", ["", *SUBCOMMANDS])
 def test_every_option_is_on_the_page_of_its_command(run, command):
-    name = {"": "commands", "infer": "workflow", "draw": "drawing"}.get(command, command)
+    name = {"": "commands", "infer": "workflow", "compare": "workflow", "draw": "drawing"}.get(
+        command, command
+    )
     option = re.compile(r"--[a-z][a-z-]+")
     offered = set(option.findall(run(*command.split(), "--help").out.split("\noptions:")[1]))
     assert offered - set(option.findall(text_of(f"docs/{name}.md"))) <= {"--help"}

@@ -2,20 +2,15 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 from benchmarks.arguments import existing
 from benchmarks.pages import DOCS, write_section
-from benchmarks.store import DEFAULT_FOLDER
-from benchmarks.validation import accuracy, convergence, identifiability, score_time, yeast
+from benchmarks.validation import convergence, identifiability, yeast
 from benchmarks.validation.study import Study
 
 PARTS = {
     "identifiability": identifiability.run,
     "yeast": yeast.run,
-    "accuracy": accuracy.on_true_trees,
-    "estimated": accuracy.on_estimated_trees,
-    "time": score_time.run,
     "convergence": convergence.run,
 }
 
@@ -25,17 +20,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
     add("--yeast", type=existing, help=f"the folder of {yeast.TREES} and {yeast.SPECIES_TREE}")
-    add("--sets", type=int, default=30, help="simulated sets of each size (default: 30)")
-    add("--minutes", type=float, default=30, help="for each part on accuracy (default: 30)")
     add("--seed", type=int, default=1, help="for simulations and searches (default: 1)")
-    add("--store", type=Path, default=DEFAULT_FOLDER / "validation", help="keeps finished sets")
     add("--page", type=existing, default=DOCS / "validation.md", help="the page to rewrite")
     options = parser.parse_args(arguments)
     if unknown := sorted(set(options.parts) - set(PARTS)):
         parser.error(f"no part {unknown[0]}; choose from {', '.join(PARTS)}")
-    study = Study(
-        options.page, options.yeast, options.store, options.seed, options.sets, options.minutes
-    )
+    study = Study(options.page, options.yeast, options.seed)
     for name in options.parts or PARTS:
         text = "\n\n".join(PARTS[name](study))
         print(f"## {name}\n\n{text}\n", flush=True)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks import tables
+from benchmarks.accuracy.sets import YEAST_MODEL
 from benchmarks.validation.study import Study, link
-from benchmarks.validation.yeast import model_network
-from phylonet_py import TripleScorer, simulate_gene_trees
+from phylonet_py import TripleScorer, read_networks, simulate_gene_trees
 
 LOCI = (100, 250, 500, 1000, 2000, 5000)
 HEADER = ("Loci", "Largest difference", "Root mean square", "Expected from sampling")
 
 
 def run(study: Study) -> Iterator[str]:
-    model = model_network(study)
+    model = read_networks(YEAST_MODEL)[0]
     a, b, c = np.indices([len(model.taxa)] * 3)
     triples = (a < b) & (c != a) & (c != b)
     rows, differences = [], []

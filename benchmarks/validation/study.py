@@ -8,30 +8,17 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from benchmarks.store import Store
 from phylonet_py import Network, draw
 from phylonet_py.drawing.figures import house_style, render
 
 
 @dataclass(frozen=True)
 class Study:
-    """Figures go to `figures/` beside `page`. `minutes` of CPU are allowed for each long part."""
+    """Figures go to `figures/` beside `page`."""
 
     page: Path
     yeast: Path | None
-    store: Path
     seed: int
-    sets: int
-    minutes: float
-
-    @property
-    def inputs(self) -> Store:
-        """The model network and the estimated gene trees."""
-        return Store(self.store / "inputs")
-
-    @property
-    def searches(self) -> Store:
-        return Store(self.store / "searches")
 
     def drawing(self, name: str, caption: str, network: Network) -> str:
         draw(network, self._figure_path(name))

@@ -6,7 +6,6 @@ from benchmarks import tables
 from benchmarks.simulation import PHYLONET_MAX_LENGTH
 from benchmarks.validation.study import Study
 from phylonet_py import (
-    Edge,
     GeneTrees,
     Network,
     infer,
@@ -18,8 +17,6 @@ from phylonet_py.networks.clades import Reticulation, reticulations_of
 
 TREES = "yeast_full_only.tre.gz"
 SPECIES_TREE = "yeast_reference_rooted.tre"
-OUTGROUP = "Out"
-_OUTGROUP_STEM = 6.0
 HEADER = ("K", "Score", "Hybrid clade", "Major sister", "Minor sister", "Minor γ")
 
 
@@ -41,29 +38,12 @@ def run(study: Study) -> Iterator[str]:
     yield study.drawing("yeast", "The yeast network with two reticulations", found[2].network)
 
 
-def model_network(study: Study) -> Network:
-    """Our yeast network with two reticulations, and an outgroup."""
-
-    def build() -> str:
-        trees, _ = _read(study)
-        found = infer(trees, 2, seed=study.seed, max_length=PHYLONET_MAX_LENGTH)
-        return _with_outgroup(found.best.network).to_newick()
-
-    return Network.from_newick(study.inputs.remembered(f"model {study.seed}", build))
-
-
 def _read(study: Study) -> tuple[GeneTrees, Network]:
     if study.yeast is None:
         raise SystemExit("This part needs the yeast trees: give --yeast FOLDER.")
     [species_tree] = read_networks(study.yeast / SPECIES_TREE)
     trees = read_gene_trees(study.yeast / TREES)
     return root_on_species_tree(trees, species_tree), species_tree
-
-
-def _with_outgroup(network: Network) -> Network:
-    root, leaf = len(network.labels), len(network.labels) + 1
-    added = [Edge(root, 0, _OUTGROUP_STEM), Edge(root, leaf, _OUTGROUP_STEM)]
-    return Network([*network.labels, "", OUTGROUP], [*network.edges, *added])
 
 
 def _event(found: Reticulation) -> list[str]:

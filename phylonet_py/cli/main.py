@@ -1,5 +1,7 @@
 """Picks the sub-command, and turns every way of failing into one line and an exit status."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -19,6 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     # No large matrices are multiplied, and idle BLAS threads spin while numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage, and the last collection would only delay the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if sys.stderr is None:  # closed by the caller
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "script"

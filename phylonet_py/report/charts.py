@@ -18,12 +18,21 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def clade_names(analysis: Analysis) -> dict[Clade, str]:
-    """Short names for the larger clades at the ends of reticulations, the chosen network's first."""
-    found = [r for level in (analysis.chosen, *analysis.levels) for r in level.reticulations]
-    clades = (clade for r in found for clade in (r.hybrid, r.major_sister, r.minor_sister))
-    large = dict.fromkeys(clade for clade in clades if len(clade) > 2)
-    return {clade: f"C{number}" for number, clade in enumerate(large, 1)}
+def clade_names(analysis: Analysis) -> dict[int, dict[Clade, str]]:
+    """For each k, short names for the larger clades at the ends of its reticulations.
+
+    A clade has one name throughout. Beside a named sister, which the figure may show as joined
+    with the hybrid, a hybrid pair is named too.
+    """
+    numbers: dict[Clade, int] = {}
+    names = {}
+    for level in (analysis.chosen, *analysis.levels):
+        large = []
+        for found in level.reticulations:
+            sisters = [each for each in (found.major_sister, found.minor_sister) if len(each) > 2]
+            large += [found.hybrid] * (len(found.hybrid) > (1 if sisters else 2)) + sisters
+        names[level.k] = {each: f"C{numbers.setdefault(each, len(numbers) + 1)}" for each in large}
+    return names
 
 
 def figures_of(analysis: Analysis, style: FigureStyle) -> dict[str, "Figure"]:
@@ -31,15 +40,17 @@ def figures_of(analysis: Analysis, style: FigureStyle) -> dict[str, "Figure"]:
     chosen, names = analysis.chosen, clade_names(analysis)
     style = replace(style, outgroup=style.outgroup or analysis.data.outgroup)
     style = replace(style, tip_order=tip_order(chosen.network, style))
-    networks = {
-        f"network-k{level.k}": (level.support or level).network for level in analysis.levels
+    figures = {
+        f"network-k{level.k}": draw(
+            (level.support or level).network, style=style, clade_names=names[level.k]
+        )
+        for level in analysis.levels
     }
     for kind, rivals in (
         ("equivalent", chosen.equivalent),
         ("plausible", [each.network for each in chosen.plausible]),
     ):
-        networks |= {f"{kind}-{n}": each for n, each in enumerate(rivals, 1)}
-    figures = {name: draw(each, style=style, clade_names=names) for name, each in networks.items()}
+        figures |= {f"{kind}-{n}": draw(each, style=style) for n, each in enumerate(rivals, 1)}
     with house_style():
         if len(analysis.levels) > 1:
             figures["scores"] = _tests(analysis) if analysis.steps else _gains(analysis)

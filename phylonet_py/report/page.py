@@ -30,11 +30,12 @@ def report_page(
         return tuple(style.labels.get(tip, tip) for tip in clade)
 
     def name(clade: Clade) -> str:
-        return f"clade {names[clade]}" if clade in names else wording.listed(printed(clade))
+        short = names[analysis.chosen.k].get(clade)
+        return f"clade {short}" if short else wording.listed(printed(clade))
 
     environment.filters["text"] = tables.as_text
     environment.filters["p_value"] = tables.as_p_value
-    environment.filters["clade"] = lambda clade: names.get(clade) or printed(clade)
+    environment.filters["clade"] = lambda clade, k: names.get(k, {}).get(clade) or printed(clade)
     return environment.get_template("report.html").render(
         result=result_document(analysis),
         chosen=analysis.chosen.k,
@@ -42,7 +43,10 @@ def report_page(
         notes=wording.data_notes(analysis),
         methods=wording.methods_paragraph(analysis),
         command=command,
-        named=[{"name": short, "members": printed(clade)} for clade, short in names.items()],
+        named={
+            k: [{"name": short, "members": printed(clade)} for clade, short in own.items()]
+            for k, own in names.items()
+        },
         # matplotlib has escaped the names; the XML prologue has no place inside HTML.
         figures={name: Markup(svg[svg.index(b"<svg") :].decode()) for name, svg in svgs.items()},
     )

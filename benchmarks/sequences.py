@@ -1,30 +1,14 @@
-"""Gene trees estimated from sequences, which evolve under the paper's GTR settings."""
-
-import shutil
-import subprocess
+"""Sequences that evolve under the paper's GTR settings."""
 
 import numpy as np
 
-from phylonet_py import Network, simulate_gene_trees
+from phylonet_py import Network
 
 FREQUENCIES = np.array([0.2112, 0.2888, 0.2896, 0.2104])  # A, C, G, T
 EXCHANGE_RATES = (0.2173, 0.9798, 0.2575, 0.1038, 1.0, 0.2070)  # AC, AG, AT, CG, CT, GT
 # The population mutation rate is per 4N generations, and a coalescent unit is 2N.
 SUBSTITUTIONS_PER_UNIT = 0.036 / 2
 _BASES = np.frombuffer(b"ACGT", dtype=np.uint8)
-
-
-def estimated_trees(network: Network, loci: int, sites: int, seed: int) -> list[str]:
-    """Unrooted Newick from FastTree, which fits its own GTR model to each locus."""
-    program = shutil.which("fasttree") or shutil.which("FastTree")
-    if program is None:
-        raise SystemExit("This part needs FastTree (Debian: fasttree).")
-    rng = np.random.default_rng([seed, sites])
-    trees = simulate_gene_trees(network, loci, seed=seed, keep_lengths=True)
-    phylip = "".join(_phylip(evolve(tree, sites, rng), sites) for tree in trees)
-    command = [program, "-nt", "-gtr", "-nocat", "-nosupport", "-quiet", "-n", str(loci)]
-    done = subprocess.run(command, input=phylip, capture_output=True, text=True, check=True)
-    return done.stdout.split()
 
 
 def evolve(tree: Network, sites: int, rng: np.random.Generator) -> dict[str, str]:
@@ -42,9 +26,3 @@ def evolve(tree: Network, sites: int, rng: np.random.Generator) -> dict[str, str
         thresholds = transitions.cumsum(axis=1)[states[edge.parent], :3]
         states.append((rng.random((sites, 1)) > thresholds).sum(axis=1))
     return {tree.labels[leaf]: _BASES[states[leaf]].tobytes().decode() for leaf in tree.leaves}
-
-
-def _phylip(sequences: dict[str, str], sites: int) -> str:
-    # Sorted, so that the order of the rows says nothing about the tree.
-    rows = (f"{name:<10} {sequence}\n" for name, sequence in sorted(sequences.items()))
-    return f" {len(sequences)} {sites}\n{''.join(rows)}"
