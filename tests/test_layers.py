@@ -8,8 +8,8 @@ ROOT = Path(__file__).parents[1]
 LAYERS = """
     version tuning errors limits _core.support _core.trees model _core.network _core.fitting
     _core.triples _core.likelihood _core.subsets _core.parsimony _core.search _core.sampling formats
-    networks drawing execution data criteria search checkpoints sampling resampling analysis report commands
-    conveniences api cli __main__ __init__
+    networks drawing execution data criteria search checkpoints sampling resampling analysis
+    report commands conveniences api cli __main__ __init__
 """.split()  # noqa: SIM905
 IMPORT = re.compile(r"^\s*from phylonet_py([\w.]*) c?import (\([^)]*\)|.*)", re.MULTILINE)
 

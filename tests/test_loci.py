@@ -223,7 +223,8 @@ def test_a_folder_serves_one_job_and_replaces_no_input(run):
     Path("out/networks.nwk").write_text("(((A,B),C),D);" * 5)
     assert "overwrite the input" in run("infer", "out/networks.nwk", *QUICK, "--force").err
     Path("out/networks.nwk").rename("genes.tre")
-    hold = "from phylonet_py.formats.files import exclusive_folder\nwith exclusive_folder('out'): input('held')"
+    hold = "from phylonet_py.formats.files import exclusive_folder\n"
+    hold += "with exclusive_folder('out'): input('held')"
     with subprocess.Popen(
         [sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as holder:

@@ -79,7 +79,7 @@ def test_outgroups_that_no_edge_separates_and_trees_without_them(caplog):
     assert (rooted.weights.tolist(), rooted.unrooted.any()) == ([1, 2], False)
     assert "2 of 4 gene trees cannot be rooted" in caplog.text
     assert "in 1 of 4 gene trees no edge separates" in caplog.text
-    assert clades(root_on_outgroup(trees, ["Y", "X"])[0]) == {"ABCY", "ABC", "AC"}
+    assert clades(root_on_outgroup(trees, ["Y", "X"])[0]) == {"ABCX", "ABC", "BC"}
 
 
 def test_an_outgroup_may_be_a_species_or_one_string():

@@ -38,7 +38,7 @@ def network_row(sets: list[KnownSet], method: str, seed: int) -> str:
         listed = [level.network, *(each.network for each in level.plausible)]
         right = [same_semidirected(each, known.truth) for each in listed]
         apart = pn.network_distance(level.network, known.truth, "tree").value
-        tally.update(exact=right[0], displayed=apart == 0, listed=any(right))
+        tally += Counter(exact=right[0], displayed=apart == 0, listed=any(right))
         distance += apart / len(sets)
     return f"{tally['exact']} | {tally['displayed']} | {tally['listed']} | {distance:.3f}"
 
@@ -50,7 +50,7 @@ def number_row(sets: list[KnownSet], method: str, seed: int, replicates: int) ->
         name = "pseudo" if method == "pseudo" else "refined"
         analysis = pn.analyze(loci, k + 1, method=name, bootstrap=replicates, seed=seed, threads=1)
         error = (analysis.suggested_k or 0) - k
-        tally.update(
+        tally += Counter(
             right=error == 0, low=error < 0, high=error > 0, doubtful=bool(analysis.doubtful)
         )
         tally.update(support_outcomes(analysis, known))

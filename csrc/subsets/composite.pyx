@@ -37,13 +37,13 @@ cdef class Composite(SmoothCriterion):
     ):
         shapes = subsets.shape[1], counts.shape[1], counts.shape[0] - subsets.shape[0]
         if shapes not in ((5, 15, 0), (4, 3, 0)) or not np.isin(subsets, range(species)).all():
-            raise ValueError("Each subset needs five species and fifteen counts, or four and three.")
+            raise ValueError("Each subset needs 5 species and 15 counts, or 4 and 3.")
         self.arena = Arena()
         self.triples, self.subsets, self.counts = triples, subsets, counts
         self.species_count, self.max_length, self.control = species, max_length, control
         self.parameters = Parameters(max_length) if triples is None else triples.parameters
         self.tape = QuintetTape(self.parameters)
-        self.value_of = <int*> self.arena.take(subsets.shape[0] * self.counts.shape[1] * sizeof(int))
+        self.value_of = <int*> self.arena.take(counts.shape[0] * counts.shape[1] * sizeof(int))
 
     def twin(self):
         triples = self.triples and self.triples.twin()
@@ -87,7 +87,9 @@ cdef class Composite(SmoothCriterion):
         if self.triples is not None:
             score = self.triples.evaluate(with_slopes)
         self.tape.forward()
-        score += weighted_logs(self.tape.count, self.tape.weights, self.tape.values, self.tape.adjoints)
+        score += weighted_logs(
+            self.tape.count, self.tape.weights, self.tape.values, self.tape.adjoints
+        )
         if with_slopes:
             self.tape.backward()
         return score

@@ -9,7 +9,14 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from phylonet_py._core.subsets.quintets cimport TIPS, TOPOLOGIES, UNRESOLVED, Quintet, quintet_of, quartet_with
+from phylonet_py._core.subsets.quintets cimport (
+    TIPS,
+    TOPOLOGIES,
+    UNRESOLVED,
+    Quintet,
+    quintet_of,
+    quartet_with,
+)
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.bits cimport bit_count, lowest_bit
 from phylonet_py._core.support.control cimport Control
@@ -59,11 +66,12 @@ cdef inline int quartet_of(int first, int second, int third) noexcept nogil:
 
 
 cdef inline int resolutions(TipPaths paths, const int* tips) noexcept nogil:
-    cdef int ab = meeting_depth(paths, tips[0], tips[1]), ac = meeting_depth(paths, tips[0], tips[2])
-    cdef int ad = meeting_depth(paths, tips[0], tips[3]), ae = meeting_depth(paths, tips[0], tips[4])
-    cdef int bc = meeting_depth(paths, tips[1], tips[2]), bd = meeting_depth(paths, tips[1], tips[3])
-    cdef int be = meeting_depth(paths, tips[1], tips[4]), cd = meeting_depth(paths, tips[2], tips[3])
-    cdef int ce = meeting_depth(paths, tips[2], tips[4]), de = meeting_depth(paths, tips[3], tips[4])
+    cdef int a = tips[0], b = tips[1], c = tips[2], d = tips[3], e = tips[4]
+    cdef int ab = meeting_depth(paths, a, b), ac = meeting_depth(paths, a, c)
+    cdef int ad = meeting_depth(paths, a, d), ae = meeting_depth(paths, a, e)
+    cdef int bc = meeting_depth(paths, b, c), bd = meeting_depth(paths, b, d)
+    cdef int be = meeting_depth(paths, b, e), cd = meeting_depth(paths, c, d)
+    cdef int ce = meeting_depth(paths, c, e), de = meeting_depth(paths, d, e)
     return RESOLUTIONS[
         quartet_of(bc + de, bd + ce, be + cd)
         | quartet_of(ac + de, ad + ce, ae + cd) << 2
@@ -90,7 +98,9 @@ cdef class QuintetWalk:
     cdef uint64_t* position  # per tip, a hash of its distances to the tips of each species
     cdef uint64_t topology   # their sum; 0 if there is no choice of alleles
 
-    def __cinit__(self, loci, const int[:, ::1] subsets not None, int draws, Control control not None):
+    def __cinit__(
+        self, loci, const int[:, ::1] subsets not None, int draws, Control control not None
+    ):
         self.arena = Arena()
         self.control = control
         self.forest = Forest(loci.trees)
@@ -129,7 +139,9 @@ cdef class QuintetWalk:
                 self.walk(index, <double*> &values[0, 0], 1, &sums[index])
         return sums.base
 
-    cdef int walk(self, Py_ssize_t index, double* table, double weight, double* total) except -1 nogil:
+    cdef int walk(
+        self, Py_ssize_t index, double* table, double weight, double* total
+    ) except -1 nogil:
         """Adds the tree to the table or, if there is a `total`, reads the table into that."""
         cdef int[TIPS] tips
         cdef int fitting, draws

@@ -10,7 +10,14 @@ from libc.string cimport memset
 from phylonet_py._core.fitting.parameters cimport Variable, gamma_key, length_key, use
 from phylonet_py._core.network.ancestry cimport Place, reaches
 from phylonet_py._core.network.net cimport NONE
-from phylonet_py._core.subsets.quintets cimport TIPS, TOPOLOGIES, Quintet, quartet_with, quintet_of, topology_with
+from phylonet_py._core.subsets.quintets cimport (
+    TIPS,
+    TOPOLOGIES,
+    Quintet,
+    quartet_with,
+    quintet_of,
+    topology_with,
+)
 from phylonet_py._core.support.rng cimport mix
 
 
@@ -28,18 +35,20 @@ cdef Mergers[5][15] MERGERS
 
 cdef void list_mergers() noexcept:
     cdef int topology, group, side, one, other, first, second
+    cdef const int* cherries
     cdef Mergers* mergers
     for topology in range(TOPOLOGIES):
         QUINTETS[topology] = quintet_of(topology)
+        cherries = QUINTETS[topology].cherries
         for group in range(2, TIPS):
             mergers = &MERGERS[group][topology]
             for side in range(2):
-                one, other = QUINTETS[topology].cherries[2 * side], QUINTETS[topology].cherries[2 * side + 1]
+                one, other = cherries[2 * side], cherries[2 * side + 1]
                 mergers.quartets[side] = UNUSED
                 if max(one, other) >= group:
                     continue
                 # The group's lineages are alike, so any of their places will do for those left.
-                first, second = QUINTETS[topology].cherries[2 - 2 * side], QUINTETS[topology].cherries[3 - 2 * side]
+                first, second = cherries[2 - 2 * side], cherries[3 - 2 * side]
                 mergers.quartets[side] = quartet_with(
                     first - (first > max(one, other)), second - (second > max(one, other))
                 )
@@ -169,7 +178,7 @@ cdef int resolve(QuintetTape tape, const int* given, int count, int* found) exce
             at[tip] += places[other] < places[tip] + (other < tip)
         ordered[at[tip]] = places[tip]
     # Lineages at one place are alike. All five, or three of four, leave nothing to tell.
-    if ordered[0] == ordered[4 if count == TIPS else 2] or (count == 4 and ordered[1] == ordered[3]):
+    if ordered[0] == ordered[4 if count == TIPS else 2] or count == 4 and ordered[1] == ordered[3]:
         for outcome in range(outcomes):
             found[outcome] = FIFTEENTH if count == TIPS else THIRD
         return 0
@@ -251,7 +260,9 @@ cdef int choose_parent(QuintetTape tape, int* places, int count, int* found) exc
         if first[outcome] != second[outcome]:
             if chances == NONE:
                 chances = chances_on(tape, first_path(tape, gamma_key(node)), 2)
-            found[outcome] = add_step(tape, start, Step(chances, first[outcome], [second[outcome], ZERO], 0))
+            found[outcome] = add_step(
+                tape, start, Step(chances, first[outcome], [second[outcome], ZERO], 0)
+            )
     return 0
 
 
@@ -328,7 +339,9 @@ cdef inline int longer_path(QuintetTape tape, int path, int key) except -1 nogil
 
 cdef int new_path(QuintetTape tape, int shorter, int key) except -1 nogil:
     tape.arena.reserve(&tape.paths, (tape.path_count + 1) * sizeof(Path))
-    tape.paths[tape.path_count] = Path(use(tape.parameters, key), shorter, NONE, [NONE, NONE, NONE], 0, 0, 0)
+    tape.paths[tape.path_count] = Path(
+        use(tape.parameters, key), shorter, NONE, [NONE, NONE, NONE], 0, 0, 0
+    )
     tape.path_count += 1
     return tape.path_count - 1
 

@@ -73,7 +73,7 @@ def census(trees, const int[::1] species_of_taxon not None, int species):
     cdef unsigned char[::1] repeated = np.zeros(forest.taxon_count, dtype=np.uint8)
     cdef Tree tree
     cdef Py_ssize_t index
-    cdef int node, taxon
+    cdef int node, taxon, at
     if species_of_taxon.shape[0] != forest.taxon_count:
         raise ValueError("One species for each taxon is needed.")
     for index in range(forest.count):
@@ -86,7 +86,8 @@ def census(trees, const int[::1] species_of_taxon not None, int species):
                 continue
             repeated[taxon] |= last_tree[taxon] == index
             last_tree[taxon] = index
-            if 0 <= species_of_taxon[taxon] < species:
-                seen[0, index, species_of_taxon[taxon]] += seen[0, index, species_of_taxon[taxon]] < 255
-                seen[1, index, species_of_taxon[taxon]] |= tree.parent[node] == 0
+            at = species_of_taxon[taxon]
+            if 0 <= at < species:
+                seen[0, index, at] += seen[0, index, at] < 255
+                seen[1, index, at] |= tree.parent[node] == 0
     return seen.base[0], seen.base[1].view(bool), longest.base, repeated.base.view(bool)

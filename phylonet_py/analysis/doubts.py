@@ -13,7 +13,8 @@ from phylonet_py.criteria.base import Scorer
 from phylonet_py.model.arrays import Bools, Floats
 from phylonet_py.model.network import Network
 from phylonet_py.networks.clades import Reticulation, most_similar, reticulations_of
-from phylonet_py.resampling.gain_test import Gain, gain_under
+from phylonet_py.networks.timing import unsampled_donors
+from phylonet_py.resampling.gain_test import SIGNIFICANCE, Gain, Null, gain_under
 from phylonet_py.resampling.null import simulated_like
 
 # Errors in more loci than this are no longer told from history by their rarity.
@@ -27,6 +28,8 @@ _FEW_ROOTS = 2.0
 # A minor edge that takes this share of a few loci is doubtful, outlying or not: among many
 # species, one misplaced clade hardly shows in the fit of a whole locus.
 _HANDFUL = 0.6
+# A little from an unsampled donor is what chance and misplaced roots mimic best.
+_SIGNIFICANCE_IF_UNSAMPLED = 0.001
 # Labels are tried for a swap if they lie in a clade of at most this many, at one end of the edge.
 _SMALL_CLADE = 3
 
@@ -39,10 +42,8 @@ class Doubt:
     loci: tuple[int, ...]  # those that it rests on, from 0
 
 
-def doubt_about(
-    k: int, scorer: Scorer, gain: Gain, needed: float, max_length: float
-) -> Doubt | None:
-    """`needed` is the least z that is significant."""
+def doubt_about(k: int, scorer: Scorer, gain: Gain, null: Null, max_length: float) -> Doubt | None:
+    """The step is significant against `null`."""
     added = added_reticulation(gain.smaller, gain.larger)
     if added.gamma >= SMALL_GAMMA:
         return None
@@ -53,7 +54,7 @@ def doubt_about(
         if not dropped.any() or loci.copies[dropped].sum() > count / 2:
             return False
         rest = gain_under(scorer.on(loci.select(~dropped)), gain.smaller, gain.larger, max_length)
-        return rest.z < needed and rest.value < gain.value / 2
+        return null.p_value(rest.z) > SIGNIFICANCE and rest.value < gain.value / 2
 
     def most_telling(among: Bools, most: float) -> Bools:
         order = np.argsort(-np.where(among, gain.per_locus, 0), kind="stable")
@@ -62,6 +63,7 @@ def doubt_about(
         return taken & among & (gain.per_locus > 0)
 
     few = min(_FEW_SHARE * count, _FEW_ROOTS * math.sqrt(count))
+    unsampled = loci.rooted and added.node in unsampled_donors(gain.larger)
     unexplained = outliers(scorer, gain.larger)
     misfits = most_telling(outliers(scorer, gain.smaller) & ~unexplained, few)
     if fails_without(dropped := unexplained):
@@ -77,6 +79,9 @@ def doubt_about(
             gain.per_locus > 0, max(taking, loci.copies[gain.per_locus.argmax()])
         )
         reason = f"it rests on about {max(round(taking), 1)} loci"
+    elif unsampled and null.p_value(gain.z) > _SIGNIFICANCE_IF_UNSAMPLED:
+        dropped = most_telling(gain.per_locus > 0, taking)
+        reason = "the evidence is weak for so small a share from an unsampled donor"
     else:
         return None
     carrying = dropped & (gain.per_locus > 0)
@@ -112,7 +117,7 @@ def outliers(scorer: Scorer, network: Network) -> Bools:
 def _swapped_pair(
     scorer: Scorer, network: Network, added: Reticulation, carrying: Bools
 ) -> tuple[str, str] | None:
-    """Two labels whose exchange makes most of these loci fit as well as the worst tenth of the rest."""
+    """Two labels whose exchange lifts most of these loci above the worst tenth of the rest."""
     ends = [
         name
         for clade in (added.hybrid, added.minor_sister)

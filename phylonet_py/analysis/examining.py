@@ -1,4 +1,4 @@
-"""From the networks that a method found to levels: their rivals, their evidence and their limits."""
+"""From a method's networks to levels: their rivals, their evidence and their limits."""
 
 from dataclasses import replace
 from typing import Any
@@ -58,7 +58,7 @@ class Examiner:
         self._describe(level)
 
     def promote_by_full_likelihood(self, level: Level) -> None:
-        """The best on whole gene trees, of those that are not significantly worse, takes the lead."""
+        """Of those that are not significantly worse, the best on whole gene trees leads."""
         listed = [level.network, *(each.network for each in level.plausible)]
         listed += [each for each in level.equivalent if not any(map(each.same_topology, listed))]
         scores = full_likelihoods(listed, self._loci, self._method.settings, self._execution)

@@ -119,7 +119,8 @@ class Analysis:
             "no k suggested" if self.suggested_k is None else f"suggested k = {self.suggested_k}"
         )
         size = f"{self.data.count} loci on {len(self.data.species)} species"
-        return f"<Analysis: {size}, k up to {self.levels[-1].k}, {chosen}{', unfinished' * bool(self.stopped)}>"
+        state = chosen + ", unfinished" * bool(self.stopped)
+        return f"<Analysis: {size}, k up to {self.levels[-1].k}, {state}>"
 
     def _marked_rival(self, network: Network) -> Network:
         return marked(network, self._root_marks(network))

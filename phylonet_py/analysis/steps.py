@@ -8,12 +8,10 @@ from phylonet_py.analysis.doubts import Doubt, doubt_about
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.model.network import Network
 from phylonet_py.networks.canonical import canonical
-from phylonet_py.resampling.gain_test import Null, gain_under, null_distribution
+from phylonet_py.resampling.gain_test import SIGNIFICANCE, Null, gain_under, null_distribution
 from phylonet_py.search.method import Method
 from phylonet_py.search.methods import MethodMaker
 
-# A false hybrid costs more than a missed one.
-SIGNIFICANCE = 0.01
 # The null distribution hardly changes from step to step, so it is simulated only where it can
 # decide: for a z below this. A few replicates do, unless they leave the p-value in this range.
 _OVERWHELMING = 4.5
@@ -64,13 +62,14 @@ def tested_steps(
     steps, doubts = [], []
     for k, (scorer, gain) in gains.items():
         null = nulls[min(nulls, key=lambda simulated: abs(simulated - k))]
-        needed = null.critical(SIGNIFICANCE)
-        verdict: Verdict = "supported" if gain.z >= needed else "not significant"
+        verdict: Verdict = (
+            "supported" if null.p_value(gain.z) <= SIGNIFICANCE else "not significant"
+        )
         if networks[k].reticulations <= networks[k - 1].reticulations:
             verdict = "not reached"
         execution.require_running()
         if verdict == "supported" and (
-            doubt := doubt_about(k, scorer, gain, needed, settings.max_length)
+            doubt := doubt_about(k, scorer, gain, null, settings.max_length)
         ):
             verdict = "doubtful"
             doubts.append(doubt)

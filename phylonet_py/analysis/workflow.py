@@ -172,7 +172,7 @@ class _Job:
             )
 
     def _set_aside(self, analysis: Analysis) -> None:
-        """A doubtful reticulation stands before a sound one, so all is done again without its loci."""
+        """A sound reticulation follows a doubtful one, so all is redone without those loci."""
         analysis.set_aside = tuple(
             sorted({locus for doubt in analysis.doubtful for locus in doubt.loci})
         )

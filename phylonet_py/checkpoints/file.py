@@ -35,7 +35,7 @@ class Checkpoint:
                 self.tasks = {(_label(task), task["number"]): _restored(task) for task in tasks}
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise InputError(
-                    f"'{path}' is damaged, or is no checkpoint that this version reads. {START_AGAIN}"
+                    f"'{path}' is damaged, or is no checkpoint for this version. {START_AGAIN}"
                 ) from None
 
     def begin(self, job: Line) -> None:

@@ -125,9 +125,8 @@ class Call:
     ) -> Loci:
         """The listed trees, rooted as the command line asks and collapsed by -b.
 
-        `rooted` is False if the command ignores the roots, and `unrooted` is for one that can do without them.
-        The trees keep their lengths only for
-        `lengths` or -bl.
+        `rooted` is False if the command ignores the roots, and `unrooted` is for a search that can
+        do without them. The trees keep their lengths only for `lengths` or -bl.
         """
         options, threshold = self.script.options, self.values.get("b")
         if threshold is not None and threshold >= _NO_COLLAPSING:

@@ -81,7 +81,7 @@ _SETTING_OF_SWITCH = {
 
 
 def prepare_search(call: Call, scorer: Scorer, pseudo: bool = False, **defaults: Any) -> Plan:
-    """`defaults` are the command's own, as fields of SearchSettings. `pseudo` is for its criterion."""
+    """`defaults` are the command's own SearchSettings. `pseudo` says which criterion it has."""
     values, options = call.values, call.script.options
     defaults.setdefault("max_length", PHYLONET_MAX_LENGTH)
     given = {name: values[key] for key, name in _SETTING_OF_SWITCH.items() if key in values}

@@ -63,7 +63,7 @@ class RefinedScorer(SmoothScorer):
         return kernel.subset_probabilities()
 
     def quintet_slopes(self, network: Network, count: int) -> Iterator[tuple[Floats, Floats]]:
-        """The gradients, as `gradient` gives them, of random sums of the probabilities with data."""
+        """The gradients of random sums of the probabilities with data."""
         random = np.random.default_rng(0)
         probabilities = self.subset_probabilities(network) * self.counts.any(axis=1)[:, None]
         for _ in range(count):

@@ -70,7 +70,7 @@ def _reticulation_ends(network: Network) -> list[int]:
 
 
 def _nearness(network: Network, nodes: list[int], loci: Loci) -> Floats:
-    """Per node and species, a power of the number of species that are at most as many edges away."""
+    """Per node and species, a power of the number of species that are as near."""
     leaf = dict(zip(network.taxa, network.leaves, strict=True))
     distance = np.full((len(network.labels), len(nodes)), len(network.labels))
     distance[nodes, np.arange(len(nodes))] = 0

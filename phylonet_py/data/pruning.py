@@ -23,7 +23,7 @@ def keep_taxa(
 
 
 def pruned(trees: GeneTrees, kept: Bools) -> tuple[GeneTrees, Bools]:
-    """The trees on some of their `taxa`, the same for all or a row for each, and which of them are left."""
+    """The trees on some `taxa`, alike or by a row for each tree, and which trees are left."""
     nodes, left = tree_edits.prune(trees, np.broadcast_to(kept, (len(trees), len(trees.taxa))))
     return trees.select(left).with_nodes(nodes), left
 

@@ -19,7 +19,7 @@ from phylonet_py.networks.clades import below_hybrids
 
 
 def trial_outgroups(loci: Loci, count: int, networks: Sequence[Network]) -> list[str]:
-    """Well sampled species, each as far as can be from those before it. The networks can root on them."""
+    """Well sampled species, no hybrids in `networks`, each far from those before it."""
     trees = loci.trees.averaged()
     if "distances" not in loci.cache:
         loci.cache["distances"] = summed_distances(trees, loci.species_of_taxon, len(loci.species))

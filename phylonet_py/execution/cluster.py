@@ -43,11 +43,14 @@ def submitter(
     """What submits the task of an index. Dask gets the objects that tasks share only once."""
     if not _is_dask(executor):
         return lambda index: executor.submit(tasks[index], control)
+    client = executor._client  # type: ignore[attr-defined]
+    if client.status != "running":
+        # It lost its scheduler between two batches, and would wait half a minute for it.
+        raise CancelledError
     pickled, slim = pickle_tasks(tasks)
     with warnings.catch_warnings():
         # Dask advises scattering, but scattered data needs a worker at once and dies with it.
         warnings.filterwarnings("ignore", "Sending large graph")
-        client = executor._client  # type: ignore[attr-defined]
         shared = client.submit(SharedObjects, pickled, pure=False)
     return lambda index: executor.submit(SharedObjects.run, shared, slim[index], control)
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from phylonet_py.analysis.misfit import Fit
 from phylonet_py.analysis.results import Analysis
-from phylonet_py.analysis.steps import SIGNIFICANCE
 from phylonet_py.drawing.figures import ACCENT, house_style
 from phylonet_py.drawing.layout import tip_order
 from phylonet_py.drawing.network_figure import draw
 from phylonet_py.drawing.style import FigureStyle
 from phylonet_py.networks.clades import Clade
 from phylonet_py.resampling.cross_validation import NOISE
+from phylonet_py.resampling.gain_test import SIGNIFICANCE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Callable
 
 from phylonet_py.analysis.results import Analysis
-from phylonet_py.analysis.steps import SIGNIFICANCE
 from phylonet_py.data.changes import EXPECTED, told
 from phylonet_py.errors import name_list
-from phylonet_py.networks.clades import Clade
+from phylonet_py.networks.clades import Clade, Reticulation
 from phylonet_py.report import tables
+from phylonet_py.resampling.gain_test import SIGNIFICANCE
 from phylonet_py.version import __version__
 
 # A species in fewer loci than this share of the median is placed on little evidence.
@@ -30,32 +30,15 @@ def answer(analysis: Analysis, name: Namer = listed) -> list[str]:
         lines.append("Unfinished: these are the best networks so far. Add --resume to go on.")
     lines += _suggestion(analysis)
     chosen = analysis.chosen
-    for found, row in zip(
-        chosen.reticulations, tables.reticulation_rows(chosen, analysis), strict=True
-    ):
-        share = "an undetermined share" if row["identifiable"] is False else f"{found.gamma:.0%}"
-        if row["gamma_low"] is not None:
-            share += f" (95% interval {row['gamma_low']:.0%} to {row['gamma_high']:.0%})"
-        donor = (
-            "a lineage that split off further back"
-            if found.minor_sister == found.major_sister
-            else f"the side of {name(found.minor_sister)}"
-        )
-        remarks = [
-            f"bootstrap support {row['support']:.0f}%" if row["support"] is not None else "",
-            "the direction is not determined" * (row["direction_determined"] is False),
-            "it needs an unsampled or extinct donor" * bool(row["unsampled_donor"]),
-            "it is doubtful" * bool(row["doubtful"]),
-        ]
-        sentence = f"Hybrid: {name(found.hybrid)}, beside {name(found.major_sister)}, with {share} from {donor}"
-        lines.append("; ".join([sentence, *filter(None, remarks)]) + ".")
+    rows = tables.reticulation_rows(chosen, analysis)
+    lines += [_hybrid(*both, name) for both in zip(chosen.reticulations, rows, strict=True)]
     for doubt in analysis.doubtful:
-        found = doubt.reticulation
+        found, loci = doubt.reticulation, _count(len(doubt.loci), "locus", "loci")
         lines.append(
-            f"Doubtful, and not suggested: {found.gamma:.1%} of {name(found.hybrid)} from the side of "
-            f"{name(found.minor_sister)}, as {doubt.reason} ({_count(len(doubt.loci), 'locus', 'loci')}; "
-            "see loci.tsv). Rare introgression can look the same."
+            f"Doubtful, and not suggested: {found.gamma:.1%} of {name(found.hybrid)} from "
+            f"{_donor(found, name)}, as {doubt.reason} ({loci} in loci.tsv)."
         )
+    lines += ["Rare introgression can look like such an error."] * bool(analysis.doubtful)
     return lines + _rivals(analysis) + _cautions(analysis)
 
 
@@ -82,17 +65,18 @@ def methods_paragraph(analysis: Analysis) -> str:
         how = (
             "by its refined method: a pseudo-likelihood of rooted triples (Yu and Nakhleh 2015), "
             "weighted against their redundancy, proposed networks, and a composite likelihood of "
-            f"{'those triples and of ' * data.rooted}unrooted five-taxon subsets under the multispecies network "
-            "coalescent (Yu, Degnan and Nakhleh 2012) chose and fitted them"
+            f"{'those triples and of ' * data.rooted}unrooted five-taxon subsets under the "
+            "multispecies network coalescent (Yu, Degnan and Nakhleh 2012) chose and fitted them"
         )
+    most = _count(analysis.levels[-1].k, "reticulation")
     sentences = [
         f"Gene trees of {data.count} loci on {len(data.species)} species were {rooting}.",
-        f"Networks with up to {_count(analysis.levels[-1].k, 'reticulation')} were inferred with phylonet-py {__version__} {how}.",
+        f"Networks with up to {most} were inferred with phylonet-py {__version__} {how}.",
     ]
     if analysis.steps:
         sentences.append(
-            f"A reticulation was accepted if its studentised gain had p < {SIGNIFICANCE} against loci "
-            "simulated without it, and did not rest on outlying loci."
+            f"A reticulation was accepted if its studentised gain had p < {SIGNIFICANCE} "
+            "against loci simulated without it, and did not rest on outlying loci."
         )
     if validation := analysis.cross_validation:
         sentences.append(
@@ -103,42 +87,57 @@ def methods_paragraph(analysis: Analysis) -> str:
     return " ".join(sentences)
 
 
+def _hybrid(found: Reticulation, row: tables.Row, name: Namer) -> str:
+    share = "an undetermined share" if row["identifiable"] is False else f"{found.gamma:.0%}"
+    if row["gamma_low"] is not None:
+        share += f" (95% interval {row['gamma_low']:.0%} to {row['gamma_high']:.0%})"
+    parts = [
+        f"Hybrid: {name(found.hybrid)}, beside {name(found.major_sister)}, with {share} from "
+        + _donor(found, name),
+        f"bootstrap support {row['support']:.0f}%" if row["support"] is not None else "",
+        "the direction is not determined" * (row["direction_determined"] is False),
+        "it needs an unsampled or extinct donor" * bool(row["unsampled_donor"]),
+        "it is doubtful" * bool(row["doubtful"]),
+    ]
+    return "; ".join(filter(None, parts)) + "."
+
+
+def _donor(found: Reticulation, name: Namer) -> str:
+    if found.minor_sister == found.major_sister:
+        return "another point of that lineage"
+    return f"the side of {name(found.minor_sister)}"
+
+
 def _suggestion(analysis: Analysis) -> list[str]:
     k, most = analysis.suggested_k, analysis.levels[-1].k
-    if k is None or not most:
-        return [
-            f"No number of reticulations was chosen; this is the best network with at most {most}."
-        ] * bool(most)
-    count = _count(k, "reticulation") if k else "no reticulation"
-    lines = [
-        f"Cross-validation suggests {_count(k, 'reticulation')}."
-        if analysis.cross_validation
-        else f"The loci support {count}."
-    ]
+    if not most:
+        return []
+    if k is None:
+        return [f"No number of reticulations was chosen; this is the best with at most {most}."]
+    lines = [f"The loci support {_count(k, 'reticulation') if k else 'no reticulation'}."]
+    if analysis.cross_validation:
+        lines = [f"Cross-validation suggests {_count(k, 'reticulation')}."]
     if k == most:
         lines.append("That is the most that was tried, so try a larger -k.")
-    if analysis.set_aside:
-        lines.append(
-            f"The networks were chosen without the {len(analysis.set_aside)} loci behind a doubtful reticulation."
-        )
+    if count := len(analysis.set_aside):
+        lines.append(f"The networks were chosen without {count} loci that made a doubtful one.")
     return lines
 
 
 def _rivals(analysis: Analysis) -> list[str]:
     chosen, lines = analysis.chosen, []
     if count := len(chosen.equivalent):
-        lines.append(
-            f"At k = {chosen.k}, {_count(count, 'other network fits', 'other networks fit')} exactly as well."
-        )
+        others = _count(count, "other network fits", "other networks fit")
+        lines.append(f"At k = {chosen.k}, {others} exactly as well.")
     if count := len(chosen.plausible):
+        others = _count(count, "other network is", "other networks are")
+        lines.append(f"At k = {chosen.k}, {others} not significantly worse.")
+    fitted = [*chosen.full_likelihoods[1:], *(each.full_likelihood for each in chosen.plausible)]
+    if scores := [score for score in fitted if score is not None]:
+        lead = chosen.full_likelihoods[0] - max(scores)
         lines.append(
-            f"At k = {chosen.k}, {_count(count, 'other network is', 'other networks are')} not significantly worse."
-        )
-    others = [*chosen.full_likelihoods[1:], *(each.full_likelihood for each in chosen.plausible)]
-    if scores := [score for score in others if score is not None]:
-        lead = max(chosen.full_likelihoods[0] - max(scores), 0)
-        lines.append(
-            f"By full likelihood the network shown is {lead:.2f} log units ahead of the best of the others."
+            f"By full likelihood the network shown is {abs(lead):.2f} log units "
+            f"{'ahead of' if lead >= 0 else 'behind'} the best of the others."
         )
     elif chosen.equivalent:
         lines.append("To compare them on whole gene trees, add --resume --full-likelihood.")
@@ -152,9 +151,8 @@ def _cautions(analysis: Analysis) -> list[str]:
     counts = data.loci_per_species
     least = _RARE_SHARE * statistics.median(counts.values() or [0])
     if rare := {name: count for name, count in counts.items() if count < least}:
-        lines.append(
-            f"Placed on few loci: {name_list(rare)} (at most {max(rare.values())} of {data.count})."
-        )
+        most = f"at most {max(rare.values())} of {data.count}"
+        lines.append(f"Placed on few loci: {name_list(rare)} ({most}).")
     return lines
 
 

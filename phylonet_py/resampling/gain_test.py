@@ -24,6 +24,8 @@ from phylonet_py.search.methods import MethodMaker
 from phylonet_py.search.results import RunResult
 from phylonet_py.search.settings import SearchSettings
 
+# A false hybrid costs more than a missed one.
+SIGNIFICANCE = 0.01
 # The standard deviation of z is much the same from 5 to 50 species. A few replicates estimate it
 # poorly, so this value is averaged in with the weight of so many.
 _USUAL_SPREAD = 0.33

@@ -22,7 +22,7 @@ def simulated_like(loci: Loci, network: Network, seed: int, count: int | None = 
     alleles = {name: [f"{at} {n}" for n in range(most[at])] for at, name in enumerate(loci.species)}
     trees = simulate_gene_trees(network, count, taxon_map=alleles, seed=seed)
     simulated = as_loci(trees, alleles)
-    # The patterns of gaps are taken in an order and in proportions that do not depend on the input's.
+    # The patterns of gaps are sorted, so that the order of the input does not matter.
     patterns, pattern = np.unique(
         np.minimum(loci.alleles, most.astype(np.uint8)), axis=0, return_inverse=True
     )

@@ -38,11 +38,11 @@ def infer(
 ) -> SearchResult:
     """The best networks with at most that many reticulations.
 
-    Trees that look unrooted need `outgroup`, `root_on` or `as_rooted`. `method="refined"` takes them as
-    they are, and chooses as `analyze` does; the default maximises the criterion. Other keywords, such as
-    `runs`, `keep`, `start` and `max_length`, are the fields of SearchSettings. At the time limit
-    the result is marked unfinished; Ctrl-C raises Interrupted, which holds it. `rerank`
-    refits and ranks the networks found under the full likelihood.
+    Trees that look unrooted need `outgroup`, `root_on`, `as_rooted` or `method="refined"`, which
+    chooses as `analyze` does; the default maximises the criterion. Other keywords, such as `runs`,
+    `keep`, `start` and `max_length`, are the fields of SearchSettings. At the time limit the result
+    is marked unfinished; Ctrl-C raises Interrupted, which holds it. `rerank` refits and ranks the
+    networks found under the full likelihood.
     """
     execution = Execution(threads, time_limit, progress, executor)
     criterion_class(criterion, normalize_alleles)

@@ -1,4 +1,4 @@
-"""One search as scripts and `infer` ask for it: by which method, and whether it is then reranked."""
+"""One search as scripts and `infer` ask for it: its method, and whether it is reranked."""
 
 import time
 from dataclasses import replace

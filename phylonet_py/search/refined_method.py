@@ -69,7 +69,7 @@ class Refined(Method):
         )
 
     def tester(self, network: Network) -> Scorer:
-        """Errors in estimated trees shift the quintets' gain, but hardly that of smaller subsets."""
+        """Errors in estimated trees shift the quintets' gain, but hardly smaller subsets'."""
         if self.loci.rooted or not self._has_quintets:
             return self._triples
         return QuartetScorer(self.loci, None, [canonical(network)])

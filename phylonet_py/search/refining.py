@@ -112,7 +112,7 @@ class Refining:
 
 
 def _distinct(found: list[ScoredNetwork], rooted: bool) -> list[ScoredNetwork]:
-    """Best first, without networks that only tie with a simpler one or repeat it under another root."""
+    """Best first, without those that only tie with a smaller one, or differ only in the root."""
     kept: list[ScoredNetwork] = []
     for each in sorted(found, key=lambda each: -each.score):
         idle = any(
