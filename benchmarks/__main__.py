@@ -20,7 +20,6 @@ SUITES = (
     "inference",
     "release",
     "large",
-    "limit",
     "quality",
     "real",
     "api",
