@@ -205,12 +205,12 @@ def test_files_of_posterior_samples_are_loci(tmp_path):
     assert [counts[0, 1, 2], counts[0, 2, 1], counts[1, 2, 0]] == pytest.approx([5 / 3, 1 / 3, 0])
 
 
-def test_samples_of_one_posterior_are_pointed_out(caplog):
+def test_samples_of_one_posterior_are_one_locus(caplog):
     text = "#NEXUS\nbegin trees; tree gen.0 = ((A,B),C); tree gen.500 = ((A,C),B); end;"
     pn.read_loci(text, locus_per_file=True)
     assert not caplog.text
-    pn.read_loci(text)
-    assert "--locus-per-file" in caplog.text
+    assert len(pn.read_loci(text)) == 1 and "--locus-per-file" in caplog.text
+    assert len(pn.read_loci(text, locus_per_file=False)) == 2
 
 
 def test_ete3_trees_go_in_and_come_out():

@@ -26,6 +26,8 @@ from phylonet_py._core.trees.tip_paths cimport TipPaths, edges_between, meeting_
 
 import numpy as np
 
+cdef size_t MOST_REMEMBERED = 64 << 20  # bytes; beyond that, each pass reads the trees anew
+
 # By the five quartets left when each tip is dropped, two bits each: the topologies that fit.
 cdef unsigned short[1024] RESOLUTIONS
 
@@ -83,7 +85,7 @@ cdef inline int resolutions(TipPaths paths, const int* tips) noexcept nogil:
 
 @cython.final
 cdef class QuintetWalk:
-    """One thread's pass over the trees. Each row of `subsets` is in ascending order."""
+    """One thread's passes over the trees. Each row of `subsets` is in ascending order."""
 
     cdef Arena arena
     cdef Control control
@@ -93,6 +95,9 @@ cdef class QuintetWalk:
     cdef const int[:, ::1] subsets
     cdef int species
     cdef int draws          # for each subset, in a tree with a choice of alleles
+    cdef unsigned short* seen  # per tree, subset and draw: a bit for each topology that fits
+    cdef size_t stride         # of the trees in `seen`; 0 if there is room for only one
+    cdef int* draws_in         # per tree; 0 until it has been seen
     cdef int* first_allele  # per species and one more: where its tips start in `alleles`
     cdef int* alleles
     cdef uint64_t* position  # per tip, a hash of its distances to the tips of each species
@@ -108,10 +113,15 @@ cdef class QuintetWalk:
         self.species_of_taxon = loci.species_of_taxon
         self.species = len(loci.species)
         self.subsets = subsets
-        self.draws = draws
+        self.draws = max(draws, 1)
         sampled = np.append(loci.species_of_taxon[loci.trees.summary.occurs], subsets)
         if subsets.shape[1] != TIPS or not np.all((sampled >= 0) & (sampled < self.species)):
             raise ValueError("Each tip needs a species, and each subset five.")
+        cdef size_t row = subsets.shape[0] * self.draws * sizeof(unsigned short)
+        cdef bint room = row * self.forest.count <= MOST_REMEMBERED
+        self.stride = subsets.shape[0] * self.draws if room else 0
+        self.arena.reserve(&self.seen, row * (self.forest.count if room else 1))
+        self.draws_in = <int*> self.arena.take(self.forest.count * sizeof(int))
         self.first_allele = <int*> self.arena.take((self.species + 2) * sizeof(int))
         self.alleles = <int*> self.arena.take(self.forest.largest * sizeof(int))
         self.position = <uint64_t*> self.arena.take(self.forest.largest * sizeof(uint64_t))
@@ -143,31 +153,43 @@ cdef class QuintetWalk:
         self, Py_ssize_t index, double* table, double weight, double* total
     ) except -1 nogil:
         """Adds the tree to the table or, if there is a `total`, reads the table into that."""
-        cdef int[TIPS] tips
-        cdef int fitting, draws
+        cdef unsigned short* seen = self.seen + index * self.stride
+        cdef int fitting, draw, draws
         cdef Py_ssize_t subset, cell
-        cdef uint64_t random
-        cdef double share
+        cdef double share, read = 0
         self.control.check()
-        self.load(index)
-        draws = self.draws if self.topology else 1
-        random = self.topology
+        if not self.stride or not self.draws_in[index]:
+            self.draws_in[index] = self.observe(index, seen)
+        draws = self.draws_in[index]
+        weight /= draws
         for subset in range(self.subsets.shape[0]):
-            for _ in range(draws):
-                if not self.choose(&self.subsets[subset, 0], tips, &random):
-                    break
-                fitting = resolutions(self.paths, tips)
-                share = weight / draws
-                if fitting & (fitting - 1):
-                    share /= bit_count(fitting)
+            for draw in range(draws):
+                fitting = seen[subset * draws + draw]
+                share = weight / bit_count(fitting) if fitting & (fitting - 1) else weight
                 while fitting:
                     cell = subset * TOPOLOGIES + lowest_bit(fitting)
                     fitting &= fitting - 1
                     if total == NULL:
                         table[cell] += share
                     else:
-                        total[0] += share * table[cell]
+                        read += share * table[cell]
+        if total != NULL:
+            total[0] = read
         return 0
+
+    cdef int observe(self, Py_ssize_t index, unsigned short* seen) except -1 nogil:
+        """Notes the topologies that fit each draw of each subset, and gives the draws."""
+        cdef int[TIPS] tips
+        cdef Py_ssize_t subset
+        self.load(index)
+        cdef int draw, draws = self.draws if self.topology else 1
+        cdef uint64_t random = self.topology
+        for subset in range(self.subsets.shape[0]):
+            for draw in range(draws):
+                seen[subset * draws + draw] = 0
+                if self.choose(&self.subsets[subset, 0], tips, &random):
+                    seen[subset * draws + draw] = resolutions(self.paths, tips)
+        return draws
 
     cdef inline bint choose(self, const int* subset, int* tips, uint64_t* random) noexcept nogil:
         """False if the tree lacks an allele. Those chosen move to the front of their species'."""

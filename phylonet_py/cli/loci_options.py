@@ -23,11 +23,15 @@ def add_loci_options(parser: argparse.ArgumentParser) -> None:
     add("--taxa", type=names, metavar="A,B", help="keep only these and the outgroup")
     add("--collapse", type=non_negative, metavar="T", help="contract edges with support below T")
     add_gene_tree_options(parser)
-    add("--locus-per-file", action="store_true", help="each file is one locus's sample of trees")
+    add(
+        "--locus-per-file",
+        action=argparse.BooleanOptionalAction,
+        help="each file is one locus's sample of trees",
+    )
     add("--burnin", type=float, metavar="SHARE", help="drop this share of each file")
     add("--max-length", type=float, metavar="L", help="of a branch (default: 30)")
     add("--threads", type=int, metavar="N", help="(default: every core that may be used)")
-    parser.set_defaults(outgroup=None, ranked_outgroup=None, as_rooted=None, locus_per_file=None)
+    parser.set_defaults(outgroup=None, ranked_outgroup=None, as_rooted=None)
 
 
 def loci_from(options: argparse.Namespace, saved: dict[str, Any]) -> "Loci":

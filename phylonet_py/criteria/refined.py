@@ -23,7 +23,10 @@ _ALLELE_DRAWS = 300
 
 
 class RefinedScorer(SmoothScorer):
-    """Its subsets are drawn to tell `networks` apart, so scores compare only under one scorer."""
+    """Its subsets are drawn to tell `networks` apart, so scores compare only under one scorer.
+
+    One thread at a time may ask for `locus_scores`.
+    """
 
     def __init__(
         self,
@@ -42,8 +45,16 @@ class RefinedScorer(SmoothScorer):
         # As much as the triples. Accuracy hardly changes from half that to four times.
         size = NOMINAL_LOCI * len(self.species)
         self._weights = shares[:, None] * size / self.trees.weights.sum()
-        counts = self._walk(control).counts(self.trees.weights)
+        self._walk = self._new_walk(control or Control())
+        counts = self._walk.counts(self.trees.weights)
         self.counts = np.rint(counts * self._weights / GRAIN) * GRAIN
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_walk"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._walk = self._new_walk(Control())
 
     def on(self, loci: Loci) -> "RefinedScorer":
         triples = None if self.triples is None else self.triples.of(loci, 1)
@@ -73,7 +84,7 @@ class RefinedScorer(SmoothScorer):
 
     def locus_scores(self, network: Network) -> Floats:
         logs = np.log(np.maximum(self.subset_probabilities(network), 1e-300))
-        scores = self._walk(None).sums(self._per_quintet(logs) * self._weights)
+        scores = self._walk.sums(self._per_quintet(logs) * self._weights)
         if self.triples is not None:
             scores = scores + self.triples.tree_scores(network)
         return self.loci.per_copy(scores)
@@ -81,9 +92,9 @@ class RefinedScorer(SmoothScorer):
     def _per_quintet(self, values: Floats) -> Floats:
         return values
 
-    def _walk(self, control: Control | None) -> QuintetWalk:
-        draws = max(_ALLELE_DRAWS // max(len(self._quintets), 1), 1)
-        return QuintetWalk(self.loci, self._quintets, draws, control or Control())
+    def _new_walk(self, control: Control) -> QuintetWalk:
+        draws = _ALLELE_DRAWS // max(len(self._quintets), 1)
+        return QuintetWalk(self.loci, self._quintets, draws, control)
 
 
 class QuartetScorer(RefinedScorer):

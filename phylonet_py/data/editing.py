@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylonet_py._core.trees.outgroups import Outcome
-from phylonet_py.data.batches import Batch, assembled, batches
+from phylonet_py.data.batches import Assembly, batches
 from phylonet_py.data.collapsing import contracted
 from phylonet_py.data.first_pass import first_pass_tree
 from phylonet_py.data.outgroup import NOTHING_TO_ROOT, in_standard_form, rooted_on_tiers
@@ -30,22 +30,23 @@ class Edits:
 
     def apply(self, loci: Loci) -> Loci:
         """Counts what it does in the loci's record."""
-        trees, parts = loci.trees, list[Batch]()
-        places = np.arange(len(trees))
-        if self.tiers is not None or self.species_tree is not None:
-            others = places if self.tiers is None else self._by_outgroup(loci, self.tiers, parts)
-            parts += self._by_species_tree(loci, others)
-            trees = trees.as_rooted()
-        elif self.threshold is not None or self.shortest:
-            parts += [(some, self._finished(batch, loci)) for some, batch in batches(trees, places)]
-        else:
+        trees, rooting = loci.trees, self.tiers is not None or self.species_tree is not None
+        if not rooting and self.threshold is None and not self.shortest:
             return loci.with_trees(self._finished(trees, loci))
-        trees, places = assembled(trees, parts)
+        done, places = Assembly(trees.as_rooted() if rooting else trees), np.arange(len(trees))
+        if self.tiers is not None:
+            places = self._by_outgroup(loci, self.tiers, done)
+        if rooting:
+            self._by_species_tree(loci, places, done)
+        else:
+            for some, batch in batches(trees, places):
+                done.add(some, self._finished(batch, loci))
+        trees, places = done.finish()
         loci.record.changes["trees_unrootable"] += len(loci.trees) - len(trees)
         return loci.with_trees(trees, loci.of_tree[places])
 
-    def _by_outgroup(self, loci: Loci, tiers: Ints, parts: list[Batch]) -> Ints:
-        """Adds the trees that the outgroup roots to `parts`, and gives the places of the others."""
+    def _by_outgroup(self, loci: Loci, tiers: Ints, assembly: Assembly) -> Ints:
+        """Adds the trees that the outgroup roots, and gives the places of the others."""
         changes, others = loci.record.changes, []
         rescue = self.first_pass or self.species_tree is not None
         rootable = 0
@@ -55,7 +56,7 @@ class Edits:
             done = holds & ~(rescue & (outcomes == Outcome.TIED))
             if not done.all():
                 rooted = rooted_on_tiers(batch.select(done), tiers)[0]
-            parts.append((places[done], self._finished(rooted, loci)))
+            assembly.add(places[done], self._finished(rooted, loci))
             others.append(places[~done & rescue])
             rootable += int(holds.sum())
             changes["trees_outgroup_apart"] += int(np.sum(outcomes[done] > Outcome.SEPARATED))
@@ -65,19 +66,17 @@ class Edits:
             raise InputError(NOTHING_TO_ROOT)
         return np.concatenate(others)
 
-    def _by_species_tree(self, loci: Loci, places: Ints) -> list[Batch]:
+    def _by_species_tree(self, loci: Loci, places: Ints, assembly: Assembly) -> None:
         if not len(places):
-            return []
+            return
         species_tree = self.species_tree or first_pass_tree(loci, loci.outgroup)
-        parts = []
         for some, batch in batches(loci.trees, places):
             if self.tiers is not None:
                 batch, left = pruned(batch, self.tiers < 0)
                 some = some[left]
                 loci.record.changes["trees_without_outgroup"] += len(some)
             standard = loci.with_trees(in_standard_form(batch), some)
-            parts.append((some, self._finished(root_on_species_tree(standard, species_tree), loci)))
-        return parts
+            assembly.add(some, self._finished(root_on_species_tree(standard, species_tree), loci))
 
     def _finished(self, trees: GeneTrees, loci: Loci) -> GeneTrees:
         before = int(trees.sizes.sum())

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from phylonet_py._core.trees import outgroups, tree_edits
 from phylonet_py._core.trees.outgroups import Outcome
-from phylonet_py.data.batches import assembled
+from phylonet_py.data.batches import with_some_replaced
 from phylonet_py.data.changes import told
 from phylonet_py.data.pruning import tips_named
 from phylonet_py.data.species import trees_and_map
@@ -61,10 +61,7 @@ def in_standard_form(trees: GeneTrees) -> GeneTrees:
     """One spelling for each unrooted tree, so that no later tie depends on how it was written."""
     rooted, outcomes = rooted_on_tiers(trees, _ranks(trees), prune=False)
     ordered = rooted.with_nodes(tree_edits.ordered(rooted, _ranks(trees)))
-    done = outcomes != Outcome.UNROOTED
-    return assembled(
-        trees, [(np.flatnonzero(done), ordered), (np.flatnonzero(~done), trees.select(~done))]
-    )[0]
+    return with_some_replaced(trees, outcomes != Outcome.UNROOTED, ordered)
 
 
 def _ranks(trees: GeneTrees) -> Ints:

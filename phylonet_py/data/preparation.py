@@ -1,6 +1,5 @@
 """The one path from gene trees to loci, for scripts, the command line and Python."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,9 +21,6 @@ from phylonet_py.model.loci import Loci, Record
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 from phylonet_py.networks.rerooting import with_outgroup
-
-# How MrBayes and BEAST name the trees that they sample.
-_SAMPLE_NAME = re.compile(r"(gen|rep|state)[._]\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -122,18 +118,6 @@ def prepared(trees: TreesLike, wanted: Preparation) -> Loci:
 
 
 def _by_file(trees: GeneTrees, wanted: Preparation, record: Record) -> GeneTrees:
-    samples = len(trees) > 1 and all(_SAMPLE_NAME.fullmatch(str(n)) for n in trees.names[:2])
-    grouped = wanted.locus_per_file or trees.locus is not None
-    if (
-        samples
-        and wanted.if_unrooted is IfUnrooted.KEEP
-        and not grouped
-        and trees.names[0] != trees.names[1]
-    ):
-        notes.warning(
-            "the trees are named like samples of one posterior. Each counts as a locus, which "
-            "overstates the evidence; with a file for each locus, use --locus-per-file"
-        )
     if not wanted.burnin and not wanted.locus_per_file:
         return trees
     file = np.concatenate([[0], np.cumsum(np.diff(trees.source_numbers) != 0)])

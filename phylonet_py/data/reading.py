@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from phylonet_py.data.notes import collected_notes
 from phylonet_py.data.preparation import Preparation, prepare
 from phylonet_py.data.rootedness import IfUnrooted
 from phylonet_py.data.species import trees_and_map
+from phylonet_py.errors import notes
 from phylonet_py.formats.files import PathLike
 from phylonet_py.formats.taxon_maps import read_taxon_map
 from phylonet_py.formats.tree_files import (
@@ -19,10 +21,13 @@ from phylonet_py.formats.tree_files import (
     read_gene_trees,
     read_networks,
 )
+from phylonet_py.model.gene_trees import GeneTrees
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import TaxonMap
 
+# How MrBayes, BEAST and RevBayes name the trees that they sample.
+_SAMPLE_NAME = re.compile(r"(gen|rep|state)[._]\d+", re.IGNORECASE)
 # The fields of Preparation that a result records.
 _RECORDED = """species_separator taxa outgroup ranked_outgroup as_rooted collapse normalize_alleles
     locus_per_file burnin contract_identical root_by_first_pass""".split()  # noqa: SIM905
@@ -40,7 +45,7 @@ def read_loci(
     as_rooted: bool = False,
     collapse: float | None = None,
     normalize_alleles: bool = True,
-    locus_per_file: bool = False,
+    locus_per_file: bool | None = None,
     burnin: float = 0.0,
     support_value: SupportValue = None,
     contract_identical: bool = True,
@@ -51,7 +56,8 @@ def read_loci(
 
     Trees that look unrooted stay so without `outgroup`, `root_on` or `as_rooted`. For samples of a
     posterior, `burnin` is the share to drop from the start of each file, and `locus_per_file`
-    groups the rest. `threads` count the triples of the loci's `scorer`.
+    groups the rest, by default if they are named like samples.
+    `threads` count the triples of the loci's `scorer`.
     """
     given: dict[str, Any] = {name: value for name, value in locals().items() if name in _RECORDED}
     files: list[PathLike] = []
@@ -68,6 +74,7 @@ def read_loci(
         )
         if collapse is not None and trees.several_supports:
             note_two_supports(support_value)
+        given["locus_per_file"] = _are_samples(trees) if locus_per_file is None else locus_per_file
         files += dict.fromkeys(trees.sources.tolist())
         if isinstance(taxon_map, str | os.PathLike):
             files.append(taxon_map)
@@ -90,6 +97,22 @@ def read_loci(
     )
     loci.cache["threads"] = threads
     return loci
+
+
+def _are_samples(trees: GeneTrees) -> bool:
+    """A posterior sample taken for as many loci would overstate the evidence."""
+    first = [str(name) for name in trees.names[:2]]
+    if (
+        len(set(first)) < 2
+        or trees.locus is not None
+        or not all(map(_SAMPLE_NAME.fullmatch, first))
+    ):
+        return False
+    notes.warning(
+        "the trees are named like samples of a posterior, so each file is one locus, as with "
+        "--locus-per-file; --no-locus-per-file counts each tree"
+    )
+    return True
 
 
 def _checksum(path: PathLike) -> str:

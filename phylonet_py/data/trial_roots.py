@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from phylonet_py._core.trees.tip_paths import summed_distances
-from phylonet_py.data.batches import assembled
+from phylonet_py.data.batches import with_some_replaced
 from phylonet_py.data.outgroup import rooted_on_tiers
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
@@ -45,7 +45,6 @@ def rooted_on_species(loci: Loci, name: str) -> Loci:
     tiers = np.where(loci.species_of_taxon == loci.species_index[name], 0, -1).astype(np.int32)
     trees, outcomes = rooted_on_tiers(loci.trees, tiers)
     holds = outcomes > 0
-    parts = [(np.flatnonzero(holds), trees), (np.flatnonzero(~holds), loci.trees.select(~holds))]
-    trees = assembled(loci.trees, parts)[0].as_rooted()
+    trees = with_some_replaced(loci.trees, holds, trees).as_rooted()
     rooted = loci.with_trees(trees.with_weights(trees.weights * holds))
     return replace(rooted, rooted=True, root_imposed=True, outgroup=(name,))
