@@ -67,7 +67,8 @@ def census(trees, const int[::1] species_of_taxon not None, int species):
     """Per tree and species, its tips (up to 255) and whether one is at the root. Per tree, the
     longest edge. Per taxon, whether some tree holds it twice."""
     cdef Forest forest = Forest(trees)
-    cdef unsigned char[:, :, ::1] seen = np.zeros((2, forest.count, species), dtype=np.uint8)
+    cdef unsigned char[:, ::1] tips = np.zeros((forest.count, species), dtype=np.uint8)
+    cdef unsigned char[:, ::1] at_root = np.zeros_like(tips)
     cdef double[::1] longest = np.zeros(forest.count)
     cdef Py_ssize_t[::1] last_tree = np.full(forest.taxon_count, -1, dtype=np.intp)
     cdef unsigned char[::1] repeated = np.zeros(forest.taxon_count, dtype=np.uint8)
@@ -88,6 +89,6 @@ def census(trees, const int[::1] species_of_taxon not None, int species):
             last_tree[taxon] = index
             at = species_of_taxon[taxon]
             if 0 <= at < species:
-                seen[0, index, at] += seen[0, index, at] < 255
-                seen[1, index, at] |= tree.parent[node] == 0
-    return seen.base[0], seen.base[1].view(bool), longest.base, repeated.base.view(bool)
+                tips[index, at] += tips[index, at] < 255
+                at_root[index, at] |= tree.parent[node] == 0
+    return tips.base, at_root.base.view(bool), longest.base, repeated.base.view(bool)

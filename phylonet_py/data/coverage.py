@@ -15,10 +15,14 @@ _MAP_HINT = "If tips are genes or individuals, say which species each is with a 
 
 def placeable(loci: Loci) -> Loci:
     """Without the species that are in no triple. Refuses loci that fall into unconnected sets."""
-    if len(loci) > 1 and max(loci.loci_per_species().values()) == 1 and (loci.copies == 1).all():
+    if (
+        len(loci) == len(loci.trees) == loci.count > 1
+        and np.count_nonzero(loci.alleles, axis=0).max() == 1
+    ):
         raise InputError(f"No tip is in two gene trees, so they cannot be compared. {_MAP_HINT}")
-    samples = loci.present[(loci.present.sum(axis=1) >= 3) & (loci.trees.weights > 0)]
-    if not len(samples):
+    samples = loci.present
+    samples[(np.count_nonzero(samples, axis=1) < 3) | (loci.trees.weights == 0)] = False
+    if not samples.any():
         return loci
     _require_connected(samples, loci)
     placed = samples.any(axis=0)

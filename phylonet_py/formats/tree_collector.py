@@ -1,6 +1,7 @@
 """Gathers the gene trees of one or more texts."""
 
 import re
+from array import array
 from dataclasses import replace
 
 import numpy as np
@@ -25,12 +26,12 @@ class TreeCollector:
         self.source_number = 0  # of the trees that are read next
         self.without_tree = 0
         self._support_chosen = support_value is not None
-        self._source_numbers: list[int] = []
+        self._source_numbers = array("i")
         self._names: list[str | int] = []
         self._sources: list[str] = []
-        self._lines: list[int] = []
-        self._weights: list[float] = []
-        self._unrooted: list[bool] = []
+        self._lines = array("i")
+        self._weights = array("d")
+        self._unrooted = array("b")
 
     def __len__(self) -> int:
         return len(self._names)
