@@ -30,6 +30,7 @@ SUITES = (
     "companions",
     "bootstrap",
 )
+ONLY_PRINTED = ("api", "real", "scaling", "set_lists", "bootstrap")
 _PLACEHOLDERS = {
     "jar": "PhyloNet.jar",
     "release": "OLD_PYTHON",
@@ -56,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         setting = f"{machine()}, Python {platform.python_version()}"
         text = "\n\n".join([*parts, f"`{_command(name, options)}` ({took:.0f} s; {setting})"])
         print(f"## {name}\n\n{text}\n", flush=True)
-        if options.write:
+        if options.write and name not in ONLY_PRINTED:
             write_section(options.write, name, text)
 
 

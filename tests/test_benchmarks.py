@@ -59,13 +59,14 @@ def section(page, name):
     return re.search(f"<!-- {name} -->\n(.*)<!-- end {name} -->", page.read_text(), re.S)[1]
 
 
-def test_suites_write_their_tables_into_the_page(tmp_path):
+def test_suites_write_their_tables_into_the_page(tmp_path, capsys):
     page = tmp_path / "performance.md"
     page.write_text((DOCS / "performance.md").read_text())
-    before = {name: section(page, name) for name in suites.SUITES}
+    before = {name: section(page, name) for name in {*suites.SUITES} - {*suites.ONLY_PRINTED}}
     chosen = ["inference", "quality", "set_lists", "bootstrap"]
     suites.main([*chosen, "--quick", "--store", str(tmp_path), "--write", str(page)])
-    assert {name for name in before if section(page, name) != before[name]} == set(chosen)
+    assert {name for name in before if section(page, name) != before[name]} == set(chosen[:2])
+    assert "## set_lists\n\n| Set" in capsys.readouterr().out
     row = section(page, "inference").splitlines()[2].strip("| ").split(" | ")
     assert float(row[2]) >= float(row[1]) - 0.1 and row[-1] == "not run"
 

@@ -7,16 +7,18 @@ from benchmarks.bench import Bench
 
 # Each set, and the runs that the earlier release makes: ten of 500 taxa would take it 20 minutes.
 _SETS = {"n200h5": 10, "n500h5": 1}
+_SLOW_SETS = {"n1000h5": 0}
 
 
 def run(bench: Bench) -> Iterator[str]:
     release, rows = bench.release, []
-    for name, runs in ({"n8h1": 1} if bench.quick else _SETS).items():
+    sets = _SETS | (_SLOW_SETS if bench.phylonet.slow else {})
+    for name, runs in ({"n8h1": 1} if bench.quick else sets).items():
         data = bench.inputs.standard(name)
         command = f"InferNetwork_MPL (all) {data.network.reticulations}"
         ours = bench.run(data.script(command))
         script = data.script(f"{command} -x {runs}")
-        theirs = release.run(script, bench.inputs.seed) if release else None
+        theirs = release.run(script, bench.inputs.seed) if release and runs else None
         rows.append([name, *tables.brief_usage(ours), runs, *tables.brief_usage(theirs)])
     name = release.version if release else "The release"
     yield tables.table(

@@ -25,7 +25,7 @@ def placeable(loci: Loci) -> Loci:
     if not samples.any():
         return loci
     _require_connected(samples, loci)
-    placed = samples.any(axis=0)
+    placed = np.count_nonzero(samples, axis=0) > 0
     if placed.all():
         return loci
     left_out = tuple(compress(loci.species, ~placed))

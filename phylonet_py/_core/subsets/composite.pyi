@@ -1,7 +1,10 @@
+from typing import final
+
 from phylonet_py._core.fitting.fitter import SmoothCriterion
 from phylonet_py._core.support.control import Control
 from phylonet_py.model.arrays import Floats, Ints
 
+@final
 class Composite(SmoothCriterion):
     def __init__(
         self,

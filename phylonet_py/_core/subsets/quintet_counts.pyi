@@ -1,7 +1,10 @@
+from typing import final
+
 from phylonet_py._core.support.control import Control
 from phylonet_py.model.arrays import Floats, Ints
 from phylonet_py.model.loci import Loci
 
+@final
 class QuintetWalk:
     def __init__(self, loci: Loci, subsets: Ints, draws: int, control: Control) -> None: ...
     def counts(self, weights: Floats) -> Floats: ...
