@@ -82,6 +82,13 @@ def test_equal_fits_give_the_same_network_for_every_seed():
     assert len({level.network.to_newick() for level in found}) == 1 and found[0].equivalent
 
 
+def test_three_unrooted_species_are_refused_and_not_called_a_tree():
+    alleles = {name: [name + "1", name + "2"] for name in "ABC"}
+    loci = pn.read_loci("[&U]((A1,B1),(A2,B2),(C1,C2));" * 20, taxon_map=alleles)
+    with pytest.raises(pn.InputError, match="only one unrooted tree"):
+        pn.analyze(loci, 1)
+
+
 def test_unrooted_trees_give_the_semidirected_network(run):
     trees = pn.simulate_gene_trees(hybrid(), 600, seed=1)
     lines = [

@@ -14,6 +14,7 @@ from phylonet_py.criteria.pseudo import triples_of
 from phylonet_py.criteria.refined import QuartetScorer, RefinedScorer
 from phylonet_py.criteria.subsets import SIZE, allele_counts
 from phylonet_py.data.trial_roots import rooted_on_species, trial_outgroups
+from phylonet_py.errors import InputError
 from phylonet_py.execution.tasks import Execution
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
@@ -51,6 +52,11 @@ class Refined(Method):
         self._control, self._threads = control, 1 if brief else loci.cache.get("threads")
         self._by_root: dict[str, BalancedTriples] = {}
         if not loci.rooted:
+            if len(loci.species) == 3:
+                raise InputError(
+                    "Three species have only one unrooted tree, so unrooted gene trees cannot show "
+                    "their history. Root them with an outgroup, or take them as rooted if they are."
+                )
             self._triples = self._proposers(None)[0]
         elif brief:
             self._triples = BalancedTriples.of(loci.averaged(), 1, control)
