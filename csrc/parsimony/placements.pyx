@@ -7,13 +7,11 @@ from libc.string cimport memmove, memset
 from phylonet_py._core.network.net cimport NONE
 from phylonet_py._core.support.arena cimport capacity_of
 from phylonet_py._core.support.bits cimport bit_count
-from phylonet_py._core.support.dispatch cimport vectorised  # no-cython-lint
+from phylonet_py._core.support.dispatch cimport flattened
 
 from phylonet_py.errors import LimitError
 
 cdef extern from * nogil:
-    # As `vectorised`, with all that it calls compiled in, so that bits are counted in one step.
-    ctypedef int flattened "__attribute__((flatten)) VECTORISED"
     int leading_zeros "__builtin_clzll" (unsigned long long word)
 
 cdef enum:
