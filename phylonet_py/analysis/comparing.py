@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.data.reading import read_loci
 from phylonet_py.errors import InputError
@@ -16,12 +14,11 @@ from phylonet_py.model.network import Network
 from phylonet_py.model.taxon_map import require_species
 from phylonet_py.networks.canonical import canonical
 from phylonet_py.networks.rerooting import rerooted, root_edges, rooted_on
+from phylonet_py.resampling.cross_validation import NOISE
 from phylonet_py.search.methods import method_maker
 from phylonet_py.search.presenting import Presenter
 from phylonet_py.search.settings import SearchSettings
 
-# A network this many standard errors behind is significantly worse.
-NOISE = 2.0
 # Fits of one set of probabilities differ consistently, by less than this many log units a locus.
 _ROUNDING = 2e-5
 
@@ -75,10 +72,7 @@ def compared(
     rounding = _ROUNDING * float(loci.weights.sum())
     found = []
     for network in networks:
-        with np.errstate(invalid="ignore"):
-            behind = np.nan_to_num(
-                judge.to_loci * (ours - judge.locus_scores(network)), posinf=0, neginf=0
-            )
+        behind = judge.locus_leads(ours, judge.locus_scores(network))
         difference, error = total(behind, loci.copies)
         worse = difference > max(NOISE * error, rounding)
         found.append(Comparison(*presenter.scored(network), difference, error, worse))

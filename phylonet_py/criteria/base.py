@@ -111,6 +111,13 @@ class Scorer(ABC):
         """Of two networks with one score, that of lower rank comes first."""
         return 0
 
+    def locus_leads(self, ours: Floats, theirs: Floats) -> Floats:
+        """The differences of two networks' `locus_scores`, in log units of the loci."""
+        with np.errstate(invalid="ignore"):
+            leads = self.to_loci * (ours - theirs)
+        # A locus that either network cannot explain at all would decide alone.
+        return np.where(np.isfinite(leads), leads, 0.0)
+
     def locus_scores(self, network: Network) -> Floats:
         """The score of one copy of each locus."""
         loci, known = self.loci, dict[object, float]()

@@ -72,10 +72,7 @@ def gain_under(scorer: Scorer, smaller: Network, larger: Network, max_length: fl
     smaller, larger = (
         scorer.fit(each, max_length=max_length, restarts=0).network for each in (smaller, larger)
     )
-    with np.errstate(invalid="ignore"):
-        gains = scorer.to_loci * (scorer.locus_scores(larger) - scorer.locus_scores(smaller))
-    # A locus that either network cannot explain at all would decide alone.
-    gains[~np.isfinite(gains)] = 0
+    gains = scorer.locus_leads(scorer.locus_scores(larger), scorer.locus_scores(smaller))
     value, error = total(gains, scorer.loci.copies)
     floor = _LEAST_GAIN * float(scorer.loci.weights.sum()) / scorer.loci.count
     return Gain(smaller, larger, gains, value, max(error, min(floor, _LEAST_GAIN)))

@@ -12,7 +12,7 @@ from phylonet_py.execution.tasks import Execution
 from phylonet_py.model.loci import Loci
 from phylonet_py.model.network import Network
 from phylonet_py.networks.simulation import simulate_gene_trees
-from phylonet_py.resampling.resamples import RUNS_PER_RESAMPLE, derived_seed
+from phylonet_py.resampling.resamples import brief_settings, derived_seed
 from phylonet_py.search.results import RunResult
 from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings
@@ -46,10 +46,9 @@ def search_simulations(
     criterion: str,
 ) -> Iterator[RunResult]:
     """Each replicate's best network, in order; if the execution is stopped, those up to a gap."""
-    brief = replace(settings, runs=min(settings.runs, RUNS_PER_RESAMPLE), keep=1)
     samples = samples_of(loci)
-    seeds = (derived_seed(settings.seed, "simulation", number) for number in range(replicates))
-    tasks = [Simulation(network, samples, replace(brief, seed=seed), criterion) for seed in seeds]
+    briefs = (brief_settings(settings, "simulation", number) for number in range(replicates))
+    tasks = [Simulation(network, samples, replace(brief, keep=1), criterion) for brief in briefs]
     waiting, given = {}, 0
     for number, result in execution.map("replicates", tasks):
         waiting[number] = result
