@@ -47,9 +47,11 @@ def test_the_analysis_finds_the_reticulation_and_supports_it(loci):
         assert level.score == pytest.approx(pn.score(level.network, loci.trees), rel=1e-12)
 
 
-def test_a_tree_earns_no_reticulation():
+def test_a_tree_earns_a_reticulation_no_more_often_than_the_test_allows():
+    """At a level of 1%, two of ten would happen once in 230 times. The first set has p near 1%."""
     tree = net("((((A:1,B:1):0.5,C:1):0.7,(D:1,E:1):1):14,Out:1);")
-    assert pn.analyze(loci_of(tree), 2, runs=2, seed=1).suggested_k == 0
+    sets = (loci_of(tree, seed=seed) for seed in range(1, 11))
+    assert sum(pn.analyze(each, 2, runs=2, seed=1).suggested_k for each in sets) <= 1
 
 
 def test_folds_score_each_locus_on_a_network_that_never_saw_it(loci, monkeypatch):

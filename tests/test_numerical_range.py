@@ -83,5 +83,6 @@ def test_a_weak_reticulation_is_found_where_stretching_would_gain_more():
     truth = Network.from_newick(f"((({ingroup}:1,D:1):1,E:1):30,Out:1);")
     trees = simulate_gene_trees(truth, 1000, seed=1)
     best = infer(trees, 1, seed=1, runs=2, max_length=3).best.network
-    assert best.reticulations == 1
-    assert 0.005 < min(edge.gamma for edge in best.edges if edge.gamma is not None) < 0.1
+    assert best.same_topology(truth)
+    # Triples do not fix this gamma: a range of values, with other lengths, scores the same.
+    assert min(edge.gamma for edge in best.edges if edge.gamma is not None) > 0.005

@@ -22,6 +22,7 @@ cdef class Criterion:
     cdef int fit(self, Net* net, const FitLimits* limits) except -1 nogil
     # Optional; returns 0 if not offered. Estimates the worth of each new reticulation edge for the
     # fitted `net`: gain[donor * 2 * net.size + recipient], both being edges.
+    # Other places in `gain` mean nothing.
     cdef int screen(self, const Net* net, double* gain) except -1 nogil
 
 

@@ -3,6 +3,8 @@
 from libc.math cimport INFINITY
 
 from phylonet_py._core.fitting.parameters cimport Variable, is_gamma
+from phylonet_py._core.support.dispatch cimport flattened
+from phylonet_py._core.support.lanes cimport LANES, ZEROS, Lanes, total_of
 
 from phylonet_py.tuning import TUNING
 
@@ -20,15 +22,13 @@ cdef double LEAST_APART_SPREAD = TUNING.least_apart_spread
 cdef double LEAST_COALESCED_SPREAD = TUNING.least_coalesced_spread
 cdef double LEAST_APART_KEPT = TUNING.least_apart_kept
 
-cdef enum:
-    LANES = 8  # of a sum, so that one addition need not wait for the last
-
 
 cdef struct Step:
     double* origin     # the point that the step starts from
     double* slope      # there
     double* scale      # 0 for a parameter held at its bound
     double* direction
+    double predicted   # the gain of a whole step on a straight slope
 
 
 cdef class SmoothCriterion(Criterion):
@@ -48,10 +48,14 @@ cdef class SmoothCriterion(Criterion):
 
     cdef int fit(self, Net* net, const FitLimits* limits) except -1 nogil:
         self.compile(net)
-        cdef int size = self.parameters.count
+        # Vectors are padded with zeros to whole lanes.
+        cdef int size = (self.parameters.count // LANES + 1) * LANES
         self.workspace.reserve(&self.vectors, (4 + 2 * MEMORY) * size * sizeof(double))
         cdef double* free = self.vectors
-        cdef Step step = Step(free, free + size, free + 2 * size, free + 3 * size)
+        cdef int vector
+        for vector in range(4 + 2 * MEMORY):
+            (<Lanes*> (free + (vector + 1) * size))[-1] = ZEROS
+        cdef Step step = Step(free, free + size, free + 2 * size, free + 3 * size, 0)
         cdef History history
         history.size = size
         history.count = history.newest = 0
@@ -60,13 +64,13 @@ cdef class SmoothCriterion(Criterion):
         history.drops = history.steps + MEMORY * size
 
         cdef double score = self.evaluate(limits.rounds > 0)
-        cdef double predicted, reached, gained = 0, outlook
+        cdef double reached, gained = 0, outlook
         cdef bint abandoned = False
         for _ in range(limits.rounds):
             self.control.check()
             start_step(self.parameters, &step)
-            predicted = choose_direction(&history, &step)
-            outlook = max(predicted, MOMENTUM * gained)
+            choose_direction(&history, &step)
+            outlook = max(step.predicted, MOMENTUM * gained)
             if outlook < limits.tolerance:
                 break
             if limits.rival > -INFINITY and DECISIVE_LEAD * outlook < score - limits.rival:
@@ -88,12 +92,13 @@ cdef class SmoothCriterion(Criterion):
         return abandoned
 
 
-cdef void start_step(Parameters parameters, Step* step) noexcept nogil:
-    cdef Variable* item
+cdef flattened start_step(Parameters parameters, Step* step) noexcept nogil:
+    cdef Variable item
     cdef double spread
+    cdef bint held
     cdef int index
     for index in range(parameters.count):
-        item = &parameters.items[index]
+        item = parameters.items[index]
         step.origin[index] = item.value
         step.slope[index] = item.slope
         if is_gamma(item.key):
@@ -101,63 +106,53 @@ cdef void start_step(Parameters parameters, Step* step) noexcept nogil:
         else:
             spread = max(item.value, LEAST_APART_SPREAD)
             spread *= max(item.complement, LEAST_COALESCED_SPREAD)
-        step.scale[index] = spread / (item.usage + 1e-200)
-        if item.slope >= 0 and item.value >= 1:
-            step.scale[index] = 0
-        if item.slope <= 0 and item.value <= item.least:
-            step.scale[index] = 0
-        if item.usage <= 0:
-            step.scale[index] = 0
-        elif step.scale[index] * abs(item.slope) > 1:
-            step.scale[index] = 1 / abs(item.slope)
+        held = (item.slope >= 0) & (item.value >= 1) | (item.usage <= 0)
+        held |= (item.slope <= 0) & (item.value <= item.least)
+        # No step is longer than the whole range.
+        step.scale[index] = spread * (not held) / max(item.usage, spread * abs(item.slope), 1e-200)
+    return 0
 
 
 cdef inline double dot(int size, const double* left, const double* right) noexcept nogil:
-    cdef double[LANES] lanes
-    cdef double total = 0
-    cdef Py_ssize_t block, lane
-    for lane in range(LANES):
-        lanes[lane] = 0
+    cdef Lanes products = ZEROS
+    cdef Py_ssize_t block
     for block in range(size // LANES):
-        for lane in range(LANES):
-            lanes[lane] += left[block * LANES + lane] * right[block * LANES + lane]
-    for lane in range(size - size % LANES, size):
-        total += left[lane] * right[lane]
-    for lane in range(LANES // 2):
-        total += lanes[lane] + lanes[LANES // 2 + lane]
-    return total
+        products += (<const Lanes*> left)[block] * (<const Lanes*> right)[block]
+    return total_of(&products)
 
 
 cdef inline void add_scaled(int size, double* total, double by, const double* term) noexcept nogil:
-    cdef int index
-    for index in range(size):
-        total[index] += by * term[index]
+    cdef Py_ssize_t block
+    for block in range(size // LANES):
+        (<Lanes*> total)[block] += by * (<const Lanes*> term)[block]
 
 
-cdef double choose_direction(History* history, Step* step) noexcept nogil:
-    """The two-loop recursion. Returns the gain that a whole step would give on a straight slope."""
+cdef flattened choose_direction(History* history, Step* step) noexcept nogil:
+    """The two-loop recursion."""
     cdef int size = history.size
     cdef double* direction = step.direction
+    cdef const double* slope = step.slope
+    cdef const double* scale = step.scale
     cdef double[MEMORY] shares
-    cdef double share
-    cdef int index, age, slot
+    cdef double share, stretch = history.stretch
+    cdef Py_ssize_t index, age, slot
     for index in range(size):
-        direction[index] = step.slope[index] if step.scale[index] else 0.0
+        direction[index] = slope[index] * (scale[index] != 0)
     for age in range(history.count):
         slot = (history.newest + MEMORY - age) % MEMORY
         share = history.inverse_product[slot] * dot(size, history.steps + slot * size, direction)
         shares[age] = share
         add_scaled(size, direction, -share, history.drops + slot * size)
     for index in range(size):
-        direction[index] *= history.stretch * step.scale[index]
+        direction[index] *= stretch * scale[index]
     for age in range(history.count - 1, -1, -1):
         slot = (history.newest + MEMORY - age) % MEMORY
         share = history.inverse_product[slot] * dot(size, history.drops + slot * size, direction)
         add_scaled(size, direction, shares[age] - share, history.steps + slot * size)
     for index in range(size):
-        if not step.scale[index]:
-            direction[index] = 0
-    return dot(size, direction, step.slope)
+        direction[index] *= scale[index] != 0
+    step.predicted = dot(size, direction, slope)
+    return 0
 
 
 cdef double line_search(SmoothCriterion criterion, Step* step, double score) except? 1 nogil:
@@ -193,13 +188,13 @@ cdef double move_along(Parameters parameters, const Step* step, double length) n
     return promised
 
 
-cdef void remember(History* history, Parameters parameters, Step* step) noexcept nogil:
+cdef flattened remember(History* history, Parameters parameters, Step* step) noexcept nogil:
     cdef int size = history.size
     cdef int index, slot = (history.newest + 1) % MEMORY
     cdef double* taken = history.steps + slot * size
     cdef double* drop = history.drops + slot * size
     cdef double product, curvature = 0
-    for index in range(size):
+    for index in range(parameters.count):
         taken[index] = parameters.items[index].value - step.origin[index]
         drop[index] = step.slope[index] - parameters.items[index].slope if taken[index] else 0.0
         curvature += drop[index] * drop[index] * step.scale[index]
@@ -207,8 +202,9 @@ cdef void remember(History* history, Parameters parameters, Step* step) noexcept
     if product <= 0 or curvature <= 0:
         history.count = min(history.count, MEMORY - 1)
         history.stretch = min(history.stretch * STEP_GROWTH, MOST_STEP_GROWTH)
-        return
+        return 0
     history.newest = slot
     history.count = min(history.count + 1, MEMORY)
     history.inverse_product[slot] = 1 / product
     history.stretch = product / curvature
+    return 0

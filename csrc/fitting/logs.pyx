@@ -5,9 +5,10 @@ from libc.math cimport M_LN2
 from libc.stdint cimport uint64_t
 
 from phylonet_py._core.support.dispatch cimport vectorised
+from phylonet_py._core.support.lanes cimport LANES, ZEROS, Lanes, total_of
 
 cdef enum:
-    LANES = 8
+    CHUNK = 64 * LANES
 
 
 cdef union Bits:
@@ -33,19 +34,19 @@ cdef inline double logarithm(double value) noexcept nogil:
 cdef vectorised fill_terms(
     Py_ssize_t count, const double* weight, const double* value, double* slope, double* total
 ) noexcept nogil:
-    cdef double[LANES] lanes
-    cdef Py_ssize_t index, lane, block, whole = count - count % LANES
-    for index in range(count):
-        slope[index] = weight[index] * logarithm(max(value[index], DBL_MIN))
-    for lane in range(LANES):
-        lanes[lane] = slope[whole + lane] if whole + lane < count else 0
-    for block in range(whole // LANES):
-        for lane in range(LANES):
-            lanes[lane] += slope[block * LANES + lane]
-    for lane in range(LANES):
-        total[0] += lanes[lane]
-    for index in range(count):
-        slope[index] = weight[index] / max(value[index], 1e-180)  # the floor averts overflow
+    cdef double[CHUNK] terms
+    cdef Lanes totals = ZEROS
+    cdef Py_ssize_t at, size, block
+    while count > 0:
+        size = min(count, CHUNK)
+        (<Lanes*> terms)[(size - 1) // LANES] = ZEROS
+        for at in range(size):
+            terms[at] = weight[at] * logarithm(max(value[at], DBL_MIN))
+            slope[at] = weight[at] / max(value[at], 1e-180)  # the floor averts overflow
+        for block in range((size + LANES - 1) // LANES):
+            totals += (<Lanes*> terms)[block]
+        weight, value, slope, count = weight + size, value + size, slope + size, count - size
+    total[0] = total_of(&totals)
     return 0
 
 

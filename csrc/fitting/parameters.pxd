@@ -24,6 +24,7 @@ cdef class Parameters:
 
     cdef int start(self, const Net* net) except -1 nogil
     cdef int add(self, int key) noexcept nogil
+    cdef void clear_slopes(self) noexcept nogil
     # Writes the values back, and gives unused edges the neutral length 1.
     cdef void store(self, Net* net) noexcept nogil
 

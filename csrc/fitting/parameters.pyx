@@ -32,6 +32,11 @@ cdef class Parameters:
         self.count += 1
         return self.count - 1
 
+    cdef void clear_slopes(self) noexcept nogil:
+        cdef int index
+        for index in range(self.count):
+            self.items[index].slope = self.items[index].usage = 0
+
     cdef void store(self, Net* net) noexcept nogil:
         cdef int index, key
         for index in range(net.size):

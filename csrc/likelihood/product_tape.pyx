@@ -177,9 +177,7 @@ cdef void run_backward(ProductTape tape, Number* values, Number* adjoints) noexc
             adjoints[product.right] = plus(
                 adjoints[product.right], times(adjoint, values[product.left])
             )
-    for index in range(tape.parameters.count):
-        item = &tape.parameters.items[index]
-        item.slope = item.usage = 0
+    tape.parameters.clear_slopes()
     for index in range(tape.crossing_count):
         crossing = &tape.crossings[index]
         adjoint = adjoints[crossing.value]

@@ -1,7 +1,6 @@
 """The greedy steps of a search: short moves, the best new edges, and removals."""
 
 from libc.math cimport INFINITY, exp
-from libc.string cimport memset
 
 from phylonet_py._core.fitting.criterion cimport FitLimits
 from phylonet_py._core.network.moves cimport ADD, DELETE, HEAD, REVERSE, TAIL, Kind, Move
@@ -17,7 +16,7 @@ from phylonet_py._core.network.net cimport (
 from phylonet_py._core.network.point cimport Point, point_of
 from phylonet_py._core.support.rng cimport below, uniform
 from phylonet_py._core.search.prospects cimport ALL, LIKELY, PLAUSIBLE, UNLIKELY, Moves, Target
-from phylonet_py._core.search.searcher cimport Searcher
+from phylonet_py._core.search.searcher cimport Offer, Searcher
 from phylonet_py._core.search.trials cimport BATCH, Trial
 
 from phylonet_py.tuning import TUNING
@@ -251,7 +250,7 @@ def regrafts(Searcher searcher not None, Point point not None, int shortlist, in
 cdef list best_screened(
     Searcher searcher, Point point, Kind kind, int shortlist, int wanted, double blur
 ):
-    cdef int left, index, count
+    cdef int index, count = 1
     cdef int quota = TUNING.donors_per_recipient + shortlist // TUNING.shortlist_per_donor
     cdef double rival
     cdef Trial* batch = searcher.trials.batch
@@ -259,14 +258,14 @@ cdef list best_screened(
     if wanted < 1:
         return []
     with nogil:
-        left = rank_additions(searcher, blur)
+        rank_additions(searcher, blur)
     best = []
-    while shortlist > 0 and left:
+    while shortlist > 0 and count:
         rival = point.net.score if kind == ADD else -INFINITY
         rival = best[wanted - 1].score if len(best) == wanted else rival
         with nogil:
             count = min(shortlist, ADDITIONS_AT_ONCE)
-            count = next_moves(searcher, kind, &left, count, quota, rival)
+            count = next_moves(searcher, kind, count, quota, rival)
             searcher.trials.run(&searcher.current, count, True)
         shortlist -= count
         for index in range(count):
@@ -277,69 +276,72 @@ cdef list best_screened(
 
 
 cdef int rank_additions(Searcher searcher, double blur) except -1 nogil:
-    """Heaps every pair of edges by its estimated gain, and counts them."""
+    """Estimates the gain of every pair of edges, and offers each recipient its best donor."""
     cdef const Net* net = &searcher.current
-    cdef size_t edges = 2 * net.size
+    cdef size_t donor, recipient, edges = 2 * net.size
     cdef double tolerance = searcher.tolerance * searcher.weight_scale
     cdef FitLimits limits = FitLimits(-INFINITY, tolerance, REFIT_ROUNDS)
-    cdef int pair, count = 0
+    cdef double* gains
     searcher.arena.reserve(&searcher.gains, edges * edges * sizeof(double))
-    searcher.arena.reserve(&searcher.heap, (edges + 1) * edges * sizeof(int))
-    memset(searcher.gains, 0, edges * edges * sizeof(double))
-    memset(searcher.heap, 0, edges * sizeof(int))
+    searcher.arena.reserve(&searcher.offers, edges * sizeof(Offer))
     copy_net(&searcher.spare, net)
     if searcher.guide is not searcher.criterion:
         searcher.guide.focus(&searcher.spare)
         searcher.guide.fit(&searcher.spare, &limits)
     searcher.guide.screen(&searcher.spare, searcher.gains)
-    cdef int* heap = searcher.heap + edges
-    cdef size_t donor, recipient
+    cdef Offer* offers = searcher.offers
+    for recipient in range(edges):
+        offers[recipient] = Offer(-INFINITY if is_edge(net, recipient) else INFINITY, NONE, 0)
     for donor in range(edges):
+        gains = searcher.gains + donor * edges
         for recipient in range(edges if is_edge(net, donor) else 0):
-            if is_edge(net, recipient):
-                heap[count] = donor * edges + recipient
-                if blur:
-                    searcher.gains[heap[count]] *= exp(blur * uniform(&searcher.random))
-                count += 1
-    for pair in range(count // 2 - 1, -1, -1):
-        sift_down(heap, count, pair, searcher.gains)
-    return count
+            if blur and is_edge(net, recipient) and gains[recipient] > 0:
+                gains[recipient] *= exp(blur * uniform(&searcher.random))
+            if gains[recipient] > offers[recipient].gain:
+                offers[recipient].gain, offers[recipient].donor = gains[recipient], donor
+    return 0
 
 
-cdef int next_moves(
-    Searcher searcher, Kind kind, int* left, int most, int quota, double rival
-) noexcept nogil:
-    """Fills the batch with the next possible edges from the heap, `quota` at most per recipient."""
-    cdef int edges = 2 * searcher.current.size
-    cdef int* donors_tried = searcher.heap
-    cdef int* heap = searcher.heap + edges
-    cdef int donor, recipient, count = 0
+cdef int next_moves(Searcher searcher, Kind kind, int most, int quota, double rival) noexcept nogil:
+    """Fills the batch with the next best possible edges, `quota` at most per recipient."""
+    cdef int recipient, donor, count = 0
     cdef Move move
-    while count < most and left[0]:
-        donor, recipient = heap[0] // edges, heap[0] % edges
+    while count < most:
+        recipient = best_recipient(searcher, quota)
+        if recipient == NONE:
+            break
+        donor = take_donor(searcher, recipient)
         move = Move(ADD, NONE, donor, recipient)
         if kind == TAIL:
             move = Move(TAIL, recipient, donor, NONE)
-        left[0] -= 1
-        heap[0] = heap[left[0]]
-        sift_down(heap, left[0], 0, searcher.gains)
-        if donors_tried[recipient] >= quota:
-            continue
         copy_net(&searcher.spare, &searcher.current)
         if searcher.mover.apply(&searcher.spare, &move) and searcher.mover.allows(&searcher.spare):
-            donors_tried[recipient] += 1
+            searcher.offers[recipient].tried += 1
             searcher.trials.batch[count].move = move
             searcher.trials.batch[count].rival = rival
             count += 1
     return count
 
 
-cdef void sift_down(int* heap, int count, int place, const double* gains) noexcept nogil:
-    cdef int child = 2 * place + 1
-    while child < count:
-        if child + 1 < count and gains[heap[child + 1]] > gains[heap[child]]:
-            child += 1
-        if not gains[heap[child]] > gains[heap[place]]:
-            return
-        heap[place], heap[child] = heap[child], heap[place]
-        place, child = child, 2 * child + 1
+cdef int best_recipient(Searcher searcher, int quota) noexcept nogil:
+    cdef const Offer* offer
+    cdef double most = -INFINITY
+    cdef int recipient, best = NONE
+    for recipient in range(2 * searcher.current.size):
+        offer = &searcher.offers[recipient]
+        if offer.gain > most and offer.donor != NONE and offer.tried < quota:
+            most, best = offer.gain, recipient
+    return best
+
+
+cdef int take_donor(Searcher searcher, int recipient) noexcept nogil:
+    """The one on offer, which the next best replaces."""
+    cdef size_t donor, edges = 2 * searcher.current.size
+    cdef double* gains = searcher.gains + recipient
+    cdef Offer* offer = &searcher.offers[recipient]
+    cdef int taken = offer.donor
+    gains[taken * edges], offer.gain, offer.donor = -INFINITY, -INFINITY, NONE
+    for donor in range(edges):
+        if is_edge(&searcher.current, donor) and gains[donor * edges] > offer.gain:
+            offer.gain, offer.donor = gains[donor * edges], donor
+    return taken

@@ -10,6 +10,13 @@ from phylonet_py._core.search.prospects cimport Prospects
 from phylonet_py._core.search.trials cimport Trials
 
 
+cdef struct Offer:
+    # The best donor that a recipient has left, or NONE.
+    double gain
+    int donor
+    int tried
+
+
 cdef class Searcher:
     # One run's workspace. The steps of a search are functions of this and a Point.
     cdef Arena arena
@@ -32,7 +39,7 @@ cdef class Searcher:
     cdef Net spare
     cdef int pending      # moves waiting in the batch
     cdef double* gains
-    cdef int* heap
+    cdef Offer* offers    # per edge
     cdef bytes hybrids
     cdef bytes outgroup
 

@@ -81,9 +81,7 @@ cdef class Composite(SmoothCriterion):
 
     cdef double evaluate(self, bint with_slopes) except? 1 nogil:
         cdef double score = 0
-        cdef int index
-        for index in range(self.parameters.count):
-            self.parameters.items[index].slope = self.parameters.items[index].usage = 0
+        self.parameters.clear_slopes()
         if self.triples is not None:
             score = self.triples.evaluate(with_slopes)
         self.tape.forward()

@@ -2,7 +2,7 @@ cdef struct Block:
     Block* previous
     Block* next
     size_t size
-    size_t padding  # keeps what follows the header aligned
+    size_t offset  # from the start of the allocation, so that what follows starts a cache line
 
 
 cdef class Arena:
@@ -15,6 +15,8 @@ cdef class Arena:
     cdef void* take(self, size_t size) except NULL nogil
     # Makes the pointer at `slot` (NULL at first) hold at least `size` bytes, keeping its content.
     cdef int reserve(self, void* slot, size_t size) except -1 nogil
+    # A capacity well above `needed` items, all of which an int can index.
+    cdef int grown(self, size_t needed) except -1 nogil
     # Frees early what `take` or `reserve` gave; NULL is ignored.
     cdef void release(self, void* memory) noexcept nogil
 

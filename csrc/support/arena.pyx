@@ -1,11 +1,30 @@
 """Growable C memory with one owner, usable without the GIL."""
 
 from libc.stdlib cimport free, realloc
-from libc.string cimport memset
+from libc.string cimport memmove, memset
+
+cdef enum:
+    CACHE_LINE = 64
 
 
 cdef int out_of_memory() except -1 with gil:
     raise MemoryError()
+
+
+cdef Block* resized(Block* block, size_t size) noexcept nogil:
+    """NULL if there is no memory. `realloc` grows a large block without a copy."""
+    cdef bint is_new = block == NULL
+    cdef size_t was = 0 if is_new else block.offset, held = 0 if is_new else block.size
+    cdef char* start = NULL if is_new else <char*> block - was
+    start = <char*> realloc(start, CACHE_LINE + sizeof(Block) + size)
+    if start == NULL:
+        return NULL
+    cdef size_t offset = -<size_t> (start + sizeof(Block)) % CACHE_LINE
+    block = <Block*> (start + offset)
+    if offset != was and not is_new:
+        memmove(block, start + was, sizeof(Block) + held)
+    block.offset = offset
+    return block
 
 
 cdef class Arena:
@@ -14,7 +33,7 @@ cdef class Arena:
         while self.newest != NULL:
             block = self.newest
             self.newest = block.previous
-            free(block)
+            free(<char*> block - block.offset)
 
     cdef void* take(self, size_t size) except NULL nogil:
         cdef void* memory = NULL
@@ -29,8 +48,7 @@ cdef class Arena:
         size = max(size, held + held // 2)
         if self.limit and self.used + size - held > self.limit:
             return out_of_memory()
-        cdef Block* block = NULL if memory == NULL else <Block*> memory - 1
-        block = <Block*> realloc(block, sizeof(Block) + size)
+        cdef Block* block = resized(NULL if memory == NULL else <Block*> memory - 1, size)
         if block == NULL:
             return out_of_memory()
         if memory == NULL:
@@ -47,6 +65,9 @@ cdef class Arena:
         (<void**> slot)[0] = block + 1
         return 0
 
+    cdef int grown(self, size_t needed) except -1 nogil:
+        return min(256 + 2 * needed, 1 << 30) if needed < 1 << 30 else out_of_memory()
+
     cdef void release(self, void* memory) noexcept nogil:
         if memory == NULL:
             return
@@ -58,4 +79,4 @@ cdef class Arena:
         else:
             self.newest = block.previous
         self.used -= block.size
-        free(block)
+        free(<char*> block - block.offset)

@@ -8,7 +8,6 @@ cdef struct Span:
     # Positions start to stop - 1 in the order of the species.
     int start
     int stop
-    int next  # the same node's next span, or NONE
 
 
 cdef class BlockSums:
@@ -18,6 +17,7 @@ cdef class BlockSums:
     cdef const double* counts
     cdef int species
     cdef int* species_at
+    cdef int* position_of
     # For i <= j <= k: the sums over positions a < b < c with a < i, b < j and c < k, of the
     # triples whose odd one out is a, b and c. NULL until `tabulate`.
     # They are whole numbers of `grain`, so a sum does not depend on the order of the species.

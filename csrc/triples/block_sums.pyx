@@ -25,10 +25,11 @@ cdef class BlockSums:
             raise ValueError("The table has the wrong shape.")
         if table.shape[0]:
             self.counts = &table[0, 0]
-        self.species_at = <int*> self.arena.take(self.species * sizeof(int))
+        self.species_at = <int*> self.arena.take(2 * self.species * sizeof(int))
+        self.position_of = self.species_at + self.species
         cdef int position
         for position in range(self.species):
-            self.species_at[position] = position
+            self.species_at[position] = self.position_of[position] = position
 
     cdef void arrange(self, Ancestry ancestry) noexcept nogil:
         cdef int root = ancestry.size - 1
@@ -38,6 +39,7 @@ cdef class BlockSums:
             while ancestry.places[rank].first_dominated != NONE:
                 rank = ancestry.places[rank].first_dominated
             self.species_at[position] = ancestry.places[rank].node
+            self.position_of[ancestry.places[rank].node] = position
             position += 1
             while rank != root and ancestry.places[rank].next_dominated == NONE:
                 rank = ancestry.places[rank].dominator
