@@ -24,7 +24,7 @@ MAX_LIKELIHOOD_POLYTOMY = 11
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 # Below this size, asking the system costs more than the allocation.
-_ALWAYS_AFFORDABLE = 64 << 20
+ALWAYS_AFFORDABLE = 64 << 20
 
 
 def usable_threads(requested: int | None = None) -> int:
@@ -36,7 +36,7 @@ def usable_threads(requested: int | None = None) -> int:
 
 def affordable_threads(threads: int, bytes_each: int) -> int:
     """As many of `threads` as the memory holds, and at least one."""
-    if threads * bytes_each <= _ALWAYS_AFFORDABLE:
+    if threads * bytes_each <= ALWAYS_AFFORDABLE:
         return threads
     return max(min(threads, available_memory() // bytes_each), 1)
 
@@ -65,7 +65,7 @@ def require_few_species(count: int) -> None:
 
 def require_memory(needed: int, purpose: str) -> None:
     """Refuses work whose estimated size does not fit."""
-    if needed > _ALWAYS_AFFORDABLE and needed > (available := available_memory()):
+    if needed > ALWAYS_AFFORDABLE and needed > (available := available_memory()):
         raise LimitError(
             f"{purpose} needs about {needed / 1e9:.2f} GB of memory, "
             f"and {available / 1e9:.2f} GB is available."

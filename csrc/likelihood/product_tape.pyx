@@ -10,9 +10,9 @@ from phylonet_py._core.likelihood.transitions cimport fill_transitions, pairs
 from phylonet_py._core.support.wide cimport Number, assign, narrowed, plus, scaled, times
 
 from phylonet_py.errors import LimitError
-from phylonet_py.limits import available_memory
+from phylonet_py.limits import ALWAYS_AFFORDABLE, available_memory
 
-cdef size_t SMALL = 16 << 20
+cdef size_t SMALL = ALWAYS_AFFORDABLE
 cdef size_t LARGEST = (<size_t> 6) << 30  # keeps every index within an int
 
 

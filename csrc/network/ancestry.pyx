@@ -11,16 +11,15 @@ cdef class Ancestry:
 
     cdef int load(self, const Net* net, int species) except -1 nogil:
         cdef Place* place
-        cdef uint64_t* row
-        cdef int rank, side, parent, word, other
+        cdef int rank, side, parent, other
         if net.size > self.size or self.places == NULL:
             self.arena.reserve(&self.places, net.size * sizeof(Place))
             self.arena.reserve(&self.rank, net.size * sizeof(int))
             self.arena.reserve(&self.order, 2 * net.size * sizeof(int))
-            self.arena.reserve(&self.reach, <size_t> net.size * (net.size // 64 + 1) * 8)
+            self.arena.reserve(&self.above, <size_t> net.size * (net.size // 64 + 1) * 8)
         self.size = net.size
         self.words = net.size // 64 + 1
-        memset(self.reach, 0, <size_t> net.size * self.words * 8)
+        memset(self.above, 0, <size_t> net.size * self.words * 8)
         children_first(net, self.order)
 
         for rank in range(net.size - 1, -1, -1):
@@ -37,16 +36,29 @@ cdef class Ancestry:
                     other = self.places[other].dominator
                 else:
                     place.dominator = self.places[place.dominator].dominator
+            inherit(self, rank)
 
         for rank in range(net.size):
             place = &self.places[rank]
-            row = self.reach + rank * self.words
-            row[rank >> 6] |= 1ULL << (rank & 63)
-            for side in range(2):
-                if place.parent[side] != NONE:
-                    for word in range(self.words):
-                        self.reach[place.parent[side] * self.words + word] |= row[word]
             if place.dominator != NONE and (place.node < species or place.first_dominated != NONE):
                 place.next_dominated = self.places[place.dominator].first_dominated
                 self.places[place.dominator].first_dominated = rank
         return 0
+
+
+cdef inline void inherit(Ancestry ancestry, int rank) noexcept nogil:
+    """Fills in what a node takes from its parents and its dominator."""
+    cdef Place* place = &ancestry.places[rank]
+    cdef Py_ssize_t side, word, words = ancestry.words
+    cdef uint64_t* row = ancestry.above + rank * words
+    cdef const uint64_t* parents
+    place.rest = place.parent[0] if place.parent[1] == NONE else rank
+    place.chain = 1ULL << (rank & 63)
+    for side in range(2):
+        if place.parent[side] != NONE:
+            parents = ancestry.above + place.parent[side] * words
+            for word in range(place.parent[side] >> 6, words):
+                row[word] |= parents[word]
+    row[rank >> 6] |= place.chain
+    if place.dominator >> 6 == rank >> 6:
+        place.chain |= ancestry.places[place.dominator].chain

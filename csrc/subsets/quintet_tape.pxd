@@ -11,7 +11,8 @@ cdef enum:
     ONE
     THIRD
     FIFTEENTH
-    CONSTANTS
+    KINDS_OF_CONSTANT
+    CONSTANTS = 16 * KINDS_OF_CONSTANT  # with their copies
 
 
 cdef struct Path:
@@ -35,10 +36,16 @@ cdef struct Chances:
 
 cdef struct Step:
     # value = none * values[apart] + one * (values[merged[0]] + values[merged[1]]) + more * settled
-    int chances
     int apart
     int[2] merged
     double settled
+
+
+cdef struct Batch:
+    # The steps of one state, which share their chances and do not depend on each other.
+    int chances
+    int start
+    int stop
 
 
 cdef struct State:
@@ -56,6 +63,8 @@ cdef class QuintetTape:
     cdef int count
     cdef int capacity
     cdef Step* steps
+    cdef Batch* batches
+    cdef int batch_count
     cdef double* values
     cdef double* weights  # the count of the topologies that have each probability
     cdef double* adjoints

@@ -8,7 +8,7 @@ or second edge above a reticulation.
 from libc.string cimport memset
 
 from phylonet_py._core.fitting.parameters cimport Variable, gamma_key, length_key, use
-from phylonet_py._core.network.ancestry cimport Place, reaches
+from phylonet_py._core.network.ancestry cimport Place, advanced, reaches
 from phylonet_py._core.network.net cimport NONE
 from phylonet_py._core.subsets.quintets cimport (
     TIPS,
@@ -19,6 +19,8 @@ from phylonet_py._core.subsets.quintets cimport (
     topology_with,
 )
 from phylonet_py._core.support.rng cimport mix
+
+from itertools import permutations
 
 
 cdef struct Mergers:
@@ -31,6 +33,8 @@ cdef enum:
 
 cdef Quintet[15] QUINTETS
 cdef Mergers[5][15] MERGERS
+# What each topology becomes when the first four tips get these numbers.
+cdef unsigned char[5][5][5][5][15] RENAMED
 
 
 cdef void list_mergers() noexcept:
@@ -62,7 +66,21 @@ cdef inline double pairs(int lineages) noexcept nogil:
     return 0.5 * lineages * (lineages - 1)
 
 
+cdef list_renamings():
+    cdef const Quintet* quintet
+    cdef int[TIPS] at
+    cdef int topology
+    for order in permutations(range(TIPS)):
+        at[:] = order
+        for topology in range(TOPOLOGIES):
+            quintet = &QUINTETS[topology]
+            RENAMED[at[0]][at[1]][at[2]][at[3]][topology] = topology_with(
+                at[quintet.middle], at[quintet.cherries[0]], at[quintet.cherries[1]]
+            )
+
+
 list_mergers()
+list_renamings()
 
 
 cdef class QuintetTape:
@@ -72,8 +90,9 @@ cdef class QuintetTape:
         self.parameters = parameters
         grow_tape(self)
         grow_states(self)
-        self.values[ZERO], self.values[ONE] = 0, 1
-        self.values[THIRD], self.values[FIFTEENTH] = 1.0 / 3, 1.0 / 15
+        for copy in range(0, CONSTANTS, KINDS_OF_CONSTANT):
+            self.values[copy + ZERO], self.values[copy + ONE] = 0, 1
+            self.values[copy + THIRD], self.values[copy + FIFTEENTH] = 1.0 / 3, 1.0 / 15
 
     cdef int restart(self, const Net* net, int species) except -1 nogil:
         cdef int key
@@ -84,6 +103,7 @@ cdef class QuintetTape:
         self.count = CONSTANTS
         memset(self.weights, 0, CONSTANTS * sizeof(double))
         self.state_count = self.outcome_count = self.path_count = self.chances_count = 0
+        self.batch_count = 0
         self.stamp = self.stamp % 2000000000 + 1
         if self.stamp == 1:
             memset(self.states, 0, self.state_slots * sizeof(State))
@@ -98,10 +118,10 @@ cdef class QuintetTape:
 
     cdef void forward(self) noexcept nogil:
         cdef double* values = self.values
-        cdef const double* chance
-        cdef const Step* step
+        cdef Chances chances
+        cdef Step step
         cdef Path* path
-        cdef int index
+        cdef int batch, index
         for index in range(self.path_count):
             path = &self.paths[index]
             path.value = self.parameters.items[path.variable].value
@@ -110,35 +130,43 @@ cdef class QuintetTape:
             path.slope = path.usage = 0
         for index in range(self.chances_count):
             fill_chances(&self.chances[index], self.paths[self.chances[index].path].value)
-        for index in range(CONSTANTS, self.count):
-            step = &self.steps[index]
-            chance = self.chances[step.chances].value
-            values[index] = chance[0] * values[step.apart] + chance[2] * step.settled + (
-                chance[1] * (values[step.merged[0]] + values[step.merged[1]])
-            )
+        for batch in range(self.batch_count):
+            chances = self.chances[self.batches[batch].chances]
+            for index in range(self.batches[batch].start, self.batches[batch].stop):
+                step = self.steps[index]
+                values[index] = (
+                    chances.value[0] * values[step.apart]
+                    + chances.value[1] * (values[step.merged[0]] + values[step.merged[1]])
+                    + chances.value[2] * step.settled
+                )
 
     cdef void backward(self) noexcept nogil:
         cdef double* adjoints = self.adjoints
         cdef const double* values = self.values
-        cdef const Chances* chances
-        cdef const Step* step
+        cdef Chances chances
+        cdef Step step
         cdef Variable* item
         cdef Path* path
-        cdef double adjoint, before
-        cdef int index
-        for index in range(self.count - 1, CONSTANTS - 1, -1):
-            step, adjoint = &self.steps[index], adjoints[index]
-            chances = &self.chances[step.chances]
+        cdef double adjoint, before, apart, merged, settled
+        cdef int batch, index
+        for batch in range(self.batch_count - 1, -1, -1):
+            chances = self.chances[self.batches[batch].chances]
+            apart = merged = settled = 0
+            for index in range(self.batches[batch].start, self.batches[batch].stop):
+                step, adjoint = self.steps[index], adjoints[index]
+                apart += adjoint * values[step.apart]
+                merged += adjoint * (values[step.merged[0]] + values[step.merged[1]])
+                settled += adjoint * step.settled
+                adjoints[step.apart] += adjoint * chances.value[0]
+                adjoints[step.merged[0]] += adjoint * chances.value[1]
+                adjoints[step.merged[1]] += adjoint * chances.value[1]
             path = &self.paths[chances.path]
-            adjoints[step.apart] += adjoint * chances.value[0]
-            adjoints[step.merged[0]] += adjoint * chances.value[1]
-            adjoints[step.merged[1]] += adjoint * chances.value[1]
-            path.slope += adjoint * (
-                chances.slope[0] * values[step.apart]
-                + chances.slope[1] * (values[step.merged[0]] + values[step.merged[1]])
-                + chances.slope[2] * step.settled
+            path.slope += (
+                chances.slope[0] * apart + chances.slope[1] * merged + chances.slope[2] * settled
             )
-            path.usage += adjoint * values[index]
+            path.usage += (
+                chances.value[0] * apart + chances.value[1] * merged + chances.value[2] * settled
+            )
         for index in range(self.path_count - 1, -1, -1):
             path = &self.paths[index]
             item = &self.parameters.items[path.variable]
@@ -165,13 +193,19 @@ cdef void fill_chances(Chances* chances, double x) noexcept nogil:
 
 cdef int resolve(QuintetTape tape, const int* given, int count, int* found) except -1 nogil:
     """Gives the values of the 15 topologies of five lineages, or of the 3 quartets of four."""
+    # Each number of lineages gets its own compiled loops.
+    if count == TIPS:
+        return resolve_so_many(tape, given, TIPS, found)
+    return resolve_so_many(tape, given, 4, found)
+
+
+cdef inline int resolve_so_many(
+    QuintetTape tape, const int* given, int count, int* found
+) except -1 nogil:
     cdef int[TIPS] places, ordered, at
     cdef int tip, other, outcome, outcomes = TOPOLOGIES if count == TIPS else 3
     cdef uint64_t key = count
-    for tip in range(count):
-        places[tip] = given[tip]
-    for tip in range(count):
-        places[tip] = advanced(tape.ancestry, places, count, tip)
+    advance_all(tape.ancestry, given, count, places)
     for tip in range(count):
         at[tip] = 0
         for other in range(count):
@@ -185,13 +219,10 @@ cdef int resolve(QuintetTape tape, const int* given, int count, int* found) exce
     for tip in range(count):
         key = key * 0x9E3779B97F4A7C15ULL + ordered[tip]
     cdef const int* known = recall(tape, mix(key), ordered, count)
-    cdef const Quintet* quintet
+    cdef const unsigned char* renamed = RENAMED[at[0]][at[1]][at[2]][at[3]]
     for outcome in range(outcomes):
         if count == TIPS:
-            quintet = &QUINTETS[outcome]
-            found[outcome] = known[
-                topology_with(at[quintet.middle], at[quintet.cherries[0]], at[quintet.cherries[1]])
-            ]
+            found[outcome] = known[renamed[outcome]]
         else:
             found[outcome] = known[quartet_with(at[0], at[outcome + 1])]
     return 0
@@ -220,49 +251,52 @@ cdef const int* recall(QuintetTape tape, uint64_t key, int* places, int count) e
 
 
 cdef inline bint is_above_any(
-    Ancestry ancestry, int rank, const int* places, int count, int but
+    Ancestry ancestry, int rank, const int* others, int count
 ) noexcept nogil:
+    cdef bint found = False
     cdef int other
     for other in range(count):
-        if other != but and reaches(ancestry, rank, places[other] // 3):
-            return True
-    return False
+        found |= reaches(ancestry, rank, others[other])
+    return found
 
 
-cdef inline int advanced(Ancestry ancestry, const int* places, int count, int tip) noexcept nogil:
-    """Moves a lineage up until it must wait for another one, or choose a parent that matters."""
-    cdef int rank = places[tip] // 3, side = places[tip] % 3
-    cdef const Place* place = &ancestry.places[rank]
-    if side:
-        if is_above_any(ancestry, rank, places, count, tip):
-            return places[tip]
-        rank = place.parent[side - 1]
-    while not is_above_any(ancestry, rank, places, count, tip):
-        place = &ancestry.places[rank]
-        if place.parent[1] != NONE and is_above_any(ancestry, place.dominator, places, count, tip):
-            break
-        rank = place.dominator
-    return 3 * rank
+cdef inline int advance_all(
+    Ancestry ancestry, const int* given, int count, int* places
+) noexcept nogil:
+    cdef int[2 * TIPS] ranks  # twice over, so that the others follow each one
+    cdef int tip, side, rank
+    for tip in range(count):
+        ranks[tip] = ranks[count + tip] = <unsigned> given[tip] // 3
+    for tip in range(count):
+        places[tip], rank = given[tip], ranks[tip]
+        side = given[tip] - 3 * rank
+        if side:
+            if is_above_any(ancestry, rank, ranks + tip + 1, count - 1):
+                continue
+            rank = ancestry.places[rank].parent[side - 1]
+        ranks[count + tip] = advanced(ancestry, rank, ranks + tip + 1, count - 1)
+        places[tip] = 3 * ranks[count + tip]
+    return 0
 
 
 cdef int choose_parent(QuintetTape tape, int* places, int count, int* found) except -1 nogil:
     """The first lineage, at a reticulation, takes one edge or the other."""
     cdef int[TOPOLOGIES] first, second
-    cdef int outcome, start, chances = NONE
+    cdef Step[TOPOLOGIES] steps
+    cdef Step step
+    cdef int outcome, made = 0
     cdef int node = tape.ancestry.places[places[0] // 3].node
     places[0] += 1
     resolve(tape, places, count, first)
     places[0] += 1
     resolve(tape, places, count, second)
-    start = tape.count
     for outcome in range(TOPOLOGIES if count == TIPS else 3):
         found[outcome] = first[outcome]
         if first[outcome] != second[outcome]:
-            if chances == NONE:
-                chances = chances_on(tape, first_path(tape, gamma_key(node)), 2)
-            found[outcome] = add_step(
-                tape, start, Step(chances, first[outcome], [second[outcome], ZERO], 0)
-            )
+            step = Step(first[outcome], [second[outcome], ZERO], 0)
+            found[outcome] = tape.count + place_among(steps, &made, step)
+    if made:
+        add_batch(tape, chances_on(tape, first_path(tape, gamma_key(node)), 2), steps, made)
     return 0
 
 
@@ -274,10 +308,13 @@ cdef int share_path(QuintetTape tape, int* places, int count, int* found) except
     cdef int side = max(places[0] % 3 - 1, 0)
     cdef const Place* place = &tape.ancestry.places[places[0] // 3]
     cdef int path = NONE, top = place.parent[side]
+    cdef int[TIPS] others
     if group > 1:
+        for tip in range(group, count):
+            others[tip - group] = places[tip] // 3
         path = first_path(tape, length_key(2 * place.node + side))
         while tape.ancestry.places[top].parent[1] == NONE:
-            if is_above_any(tape.ancestry, top, places + group, count - group, NONE):
+            if is_above_any(tape.ancestry, top, others, count - group):
                 break
             path = longer_path(tape, path, length_key(2 * tape.ancestry.places[top].node))
             top = tape.ancestry.places[top].parent[0]
@@ -290,37 +327,58 @@ cdef int share_path(QuintetTape tape, int* places, int count, int* found) except
     cdef int[4] merged = [ONE, ZERO, ZERO, ZERO]
     cdef int chances = chances_on(tape, path, group)
     cdef const Mergers* mergers
+    cdef Step[TOPOLOGIES] steps
     cdef Step step
+    cdef int made = 0
     resolve(tape, places, count, apart)
     if count == TIPS:
         resolve(tape, places + 1, 4, merged)
-    cdef int start = tape.count
     for outcome in range(TOPOLOGIES if count == TIPS else 3):
-        step = Step(chances, apart[outcome], [merged[outcome & 3], ZERO], 0)
+        step = Step(apart[outcome], [merged[outcome & 3], ZERO], 0)
         if count == TIPS:
             mergers = &MERGERS[group][outcome]
             step.merged[0] = max(merged[mergers.quartets[0]], merged[mergers.quartets[1]])
             step.merged[1] = min(merged[mergers.quartets[0]], merged[mergers.quartets[1]])
             step.settled = mergers.settled
-        found[outcome] = add_step(tape, start, step)
+        found[outcome] = tape.count + place_among(steps, &made, step)
+    return add_batch(tape, chances, steps, made)
+
+
+cdef inline int place_among(Step* steps, int* count, Step step) noexcept nogil:
+    """Lists the step, unless by symmetry it is one of those listed."""
+    cdef int place = 0
+    steps[count[0]] = step
+    while (
+        steps[place].apart != step.apart
+        or steps[place].merged[0] != step.merged[0]
+        or steps[place].merged[1] != step.merged[1]
+        or steps[place].settled != step.settled
+    ):
+        place += 1
+    count[0] += place == count[0]
+    return place
+
+
+cdef int add_batch(QuintetTape tape, int chances, const Step* steps, int count) except -1 nogil:
+    cdef int index, start = tape.count
+    if start + count > tape.capacity:
+        grow_tape(tape)
+    for index in range(count):
+        tape.steps[start + index] = Step(
+            spread(steps[index].apart, index),
+            [spread(steps[index].merged[0], index + 5), spread(steps[index].merged[1], index + 10)],
+            steps[index].settled,
+        )
+        tape.weights[start + index] = 0
+    tape.count += count
+    tape.batches[tape.batch_count] = Batch(chances, start, tape.count)
+    tape.batch_count += 1
     return 0
 
 
-cdef inline int add_step(QuintetTape tape, int start, Step step) except -1 nogil:
-    """Its value. By symmetry it often is one of those made since `start`."""
-    cdef const Step* other
-    cdef int index
-    for index in range(start, tape.count):
-        other = &tape.steps[index]
-        if other.apart == step.apart and other.merged[0] == step.merged[0]:
-            if other.merged[1] == step.merged[1] and other.settled == step.settled:
-                return index
-    if tape.count == tape.capacity:
-        grow_tape(tape)
-    tape.steps[tape.count] = step
-    tape.weights[tape.count] = 0
-    tape.count += 1
-    return tape.count - 1
+cdef inline int spread(int value, int turn) noexcept nogil:
+    """Steps take a constant's copies in turn, or each would wait to add to the same adjoint."""
+    return value + (value < KINDS_OF_CONSTANT) * (turn * KINDS_OF_CONSTANT & (CONSTANTS - 1))
 
 
 cdef int first_path(QuintetTape tape, int key) except -1 nogil:
@@ -364,7 +422,8 @@ cdef inline State* slot_of(QuintetTape tape, uint64_t key) noexcept nogil:
 
 
 cdef int grow_tape(QuintetTape tape) except -1 nogil:
-    cdef size_t capacity = 1024 + 2 * <size_t> tape.capacity
+    cdef size_t capacity = tape.arena.grown(tape.capacity)
+    tape.arena.reserve(&tape.batches, capacity * sizeof(Batch))
     tape.arena.reserve(&tape.steps, capacity * sizeof(Step))
     tape.arena.reserve(&tape.values, 2 * capacity * sizeof(double))
     tape.arena.reserve(&tape.weights, capacity * sizeof(double))

@@ -3,8 +3,22 @@
 from libc.stdlib cimport free, realloc
 from libc.string cimport memmove, memset
 
+cdef extern from * nogil:
+    """
+    #include <sys/mman.h>
+    #ifdef MADV_HUGEPAGE
+    #define ask_for_huge_pages(start, size) madvise(start, size, MADV_HUGEPAGE)
+    #else
+    #define ask_for_huge_pages(start, size)
+    #endif
+    """
+    void ask_for_huge_pages(void* start, size_t size)
+
 cdef enum:
     CACHE_LINE = 64
+    PAGE = 4096
+    # From this size on, page faults and address look-ups take much of the time of a table.
+    LARGE = 4 << 20
 
 
 cdef int out_of_memory() except -1 with gil:
@@ -16,9 +30,12 @@ cdef Block* resized(Block* block, size_t size) noexcept nogil:
     cdef bint is_new = block == NULL
     cdef size_t was = 0 if is_new else block.offset, held = 0 if is_new else block.size
     cdef char* start = NULL if is_new else <char*> block - was
-    start = <char*> realloc(start, CACHE_LINE + sizeof(Block) + size)
+    cdef size_t bytes_needed = CACHE_LINE + sizeof(Block) + size
+    start = <char*> realloc(start, bytes_needed)
     if start == NULL:
         return NULL
+    if size >= LARGE:
+        ask_for_huge_pages(start - <size_t> start % PAGE, <size_t> start % PAGE + bytes_needed)
     cdef size_t offset = -<size_t> (start + sizeof(Block)) % CACHE_LINE
     block = <Block*> (start + offset)
     if offset != was and not is_new:

@@ -2,7 +2,7 @@
 
 from libc.string cimport memset
 
-from phylonet_py._core.network.ancestry cimport Place, reaches
+from phylonet_py._core.network.ancestry cimport Place, advanced
 from phylonet_py._core.network.net cimport NONE
 from phylonet_py._core.fitting.parameters cimport Variable, gamma_key, is_gamma, length_key, use
 from phylonet_py._core.support.dispatch cimport flattened
@@ -118,9 +118,7 @@ cdef flattened run_backward(TripleTape tape) noexcept nogil:
 
 
 cdef int resolve(TripleTape tape, int u, int v, int w, int* odd_one) except -1 nogil:
-    u = advanced(tape.ancestry, u, v, w)
-    v = advanced(tape.ancestry, v, u, w)
-    w = advanced(tape.ancestry, w, u, v)
+    u, v, w = beside(tape, u, v, w), beside(tape, v, u, w), beside(tape, w, u, v)
     cdef int at_u = (u > v) + (u > w)
     cdef int at_v = (v >= u) + (v > w)
     cdef int low = min(u, v, w), high = max(u, v, w)
@@ -134,7 +132,7 @@ cdef int resolve(TripleTape tape, int u, int v, int w, int* odd_one) except -1 n
 
 cdef inline int resolve_pair(TripleTape tape, int pair, int w, int* odd_one) except -1 nogil:
     """As `resolve`, for two lineages at one node. They wait there, which saves most of the work."""
-    w = advanced(tape.ancestry, w, pair, pair)
+    w = advanced(tape.ancestry, w, &pair, 1)
     if w >= pair:
         return resolve_in_order(tape, pair, pair, w, odd_one)
     resolve_in_order(tape, w, pair, pair, odd_one)
@@ -164,18 +162,9 @@ cdef inline int resolve_in_order(
     return 0
 
 
-cdef inline int advanced(Ancestry ancestry, int rank, int second, int third) noexcept nogil:
-    """Moves a lineage up until it must wait for another one, or choose a parent that matters."""
-    cdef const Place* place
-    while not (reaches(ancestry, rank, second) or reaches(ancestry, rank, third)):
-        place = &ancestry.places[rank]
-        if place.parent[1] != NONE:
-            if reaches(ancestry, place.dominator, second):
-                break
-            if reaches(ancestry, place.dominator, third):
-                break
-        rank = place.dominator
-    return rank
+cdef inline int beside(TripleTape tape, int rank, int second, int third) noexcept nogil:
+    cdef int[2] others = [second, third]
+    return advanced(tape.ancestry, rank, others, 2)
 
 
 cdef int move_one(TripleTape tape, int hybrid, int v, int w, int* odd_one) except -1 nogil:

@@ -2,8 +2,12 @@
 
 from phylonet_py._core.support.control import Control
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.likelihoods import likelihood_of
-from phylonet_py.commands.network_search import FITTING_SWITCHES, LOG_PROBABILITY, execution_for
+from phylonet_py.commands.scoring import (
+    FITTING_SWITCHES,
+    LOG_PROBABILITY,
+    execution_for,
+    likelihood_of,
+)
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import (
     FLAG,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from phylonet_py.analysis.rescoring import Rescored, rescore
 from phylonet_py.commands.call import Call, Job
-from phylonet_py.commands.likelihoods import likelihood_of
 from phylonet_py.commands.runner import prepare_all
+from phylonet_py.commands.scoring import likelihood_of
 from phylonet_py.commands.script import Script
 from phylonet_py.commands.script_options import ScriptOptions
 from phylonet_py.commands.session import Session

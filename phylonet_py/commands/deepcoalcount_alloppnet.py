@@ -3,7 +3,7 @@
 from phylonet_py._core.support.control import Control
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.lineages import total_line
-from phylonet_py.commands.network_search import execution_for
+from phylonet_py.commands.scoring import execution_for
 from phylonet_py.commands.switches import GENE_TREE_SWITCHES
 from phylonet_py.criteria.allopolyploid import AllopolyploidScorer
 from phylonet_py.model.taxon_map import require_species

@@ -1,13 +1,9 @@
 """InferNetwork_ML_Bootstrap: the search under the full likelihood, with a parametric bootstrap."""
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.likelihoods import ONE_RESULT_SWITCHES, likelihood_of, prepare_ml_search
-from phylonet_py.commands.network_search import (
-    execution_for,
-    progress_block,
-    result_lines,
-    run_search,
-)
+from phylonet_py.commands.likelihoods import ONE_RESULT_SWITCHES, prepare_ml_search
+from phylonet_py.commands.network_search import progress_block, result_lines, run_search
+from phylonet_py.commands.scoring import execution_for, likelihood_of
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import MS_PATH, Switch, integer, method_switch, note_ms_unused
 from phylonet_py.errors import notes

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.likelihoods import ONE_RESULT_SWITCHES, likelihood_of, prepare_ml_search
-from phylonet_py.commands.network_search import execution_for, result_lines, run_search
+from phylonet_py.commands.likelihoods import ONE_RESULT_SWITCHES, prepare_ml_search
+from phylonet_py.commands.network_search import result_lines, run_search
+from phylonet_py.commands.scoring import execution_for, likelihood_of
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import Switch, integer
 from phylonet_py.errors import notes

@@ -2,12 +2,12 @@
 
 from phylonet_py.commands.call import Call, Command, Job
 from phylonet_py.commands.network_search import (
-    FITTING_SWITCHES,
     SEARCH_SWITCHES,
     prepare_search,
     result_lines,
     run_search,
 )
+from phylonet_py.commands.scoring import FITTING_SWITCHES
 from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.choice import make_scorer
 from phylonet_py.data.rootedness import refuse_marked_unrooted

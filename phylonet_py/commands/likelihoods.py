@@ -1,7 +1,8 @@
 """What the commands on the full likelihood share."""
 
 from phylonet_py.commands.call import Call
-from phylonet_py.commands.network_search import FITTING_SWITCHES, SEARCH_SWITCHES, prepare_search
+from phylonet_py.commands.network_search import SEARCH_SWITCHES, prepare_search
+from phylonet_py.commands.scoring import FITTING_SWITCHES, likelihood_of
 from phylonet_py.commands.switches import FLAG
 from phylonet_py.criteria.branch_lengths import BranchLengthScorer
 from phylonet_py.criteria.choice import criterion_class, make_scorer
@@ -12,11 +13,6 @@ from phylonet_py.search.plan import Plan
 ML_SWITCHES = SEARCH_SWITCHES | FITTING_SWITCHES | {"po": FLAG, "bl": FLAG}
 # For the commands that report one network.
 ONE_RESULT_SWITCHES = {name: switch for name, switch in ML_SWITCHES.items() if name != "n"}
-
-
-def likelihood_of(call: Call) -> str:
-    """The name of the criterion that the call asks for."""
-    return "branch-lengths" if "bl" in call.values else "likelihood"
 
 
 def prepare_ml_search(call: Call, set_list: bool = False) -> Plan:

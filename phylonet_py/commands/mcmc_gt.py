@@ -3,7 +3,7 @@
 import time
 
 from phylonet_py.commands.call import Call, Command, Job
-from phylonet_py.commands.network_search import execution_for
+from phylonet_py.commands.scoring import execution_for
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import (
     FLAG,

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from phylonet_py.commands.call import Call
+from phylonet_py.commands.scoring import LOG_PROBABILITY, execution_for
 from phylonet_py.commands.session import Session
 from phylonet_py.commands.switches import (
     FLAG,
@@ -12,19 +13,15 @@ from phylonet_py.commands.switches import (
     Switch,
     identifier,
     integer,
-    number,
     numbers,
     require_kind,
 )
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.errors import InputError, notes
-from phylonet_py.execution.tasks import Execution
 from phylonet_py.formats.statements import Argument
 from phylonet_py.model.numbers import java_double
 from phylonet_py.search.plan import Plan
 from phylonet_py.search.settings import MOVE_WEIGHTS, PHYLONET_MAX_LENGTH, SearchSettings
-
-LOG_PROBABILITY = "Total log probability"
 
 
 def _names(parameter: Argument) -> list[str]:
@@ -35,12 +32,6 @@ def _limit(parameter: Argument) -> int | None:
     """PhyloNet spells no limit as -1."""
     value = integer(-1, 2**63)(parameter)
     return None if value < 0 else min(value, 2**31 - 1)
-
-
-def _positive(parameter: Argument) -> float:
-    if (value := number(parameter)) == 0:
-        raise ValueError(value)
-    return value
 
 
 _DIAMETER = "Unrecognized maximum diameter for network search {value}"
@@ -57,14 +48,6 @@ SEARCH_SWITCHES = GENE_TREE_SWITCHES | {
     "pl": THREADS,
     "di": FLAG,
     "rs": Switch(integer(-(2**63), 2**64), "Unrecognized seed for network search {value}"),
-}
-FITTING_SWITCHES = {
-    "o": FLAG,
-    "p": Switch(numbers(2, 2), "Unrecognized value after switch -p."),
-    "r": Switch(integer()),
-    "t": Switch(integer()),
-    "i": Switch(number),
-    "l": Switch(_positive, "Unrecognized value of maximum branch length {value}"),
 }
 _SETTING_OF_SWITCH = {
     "fs": "fix_start",
@@ -151,10 +134,6 @@ def progress_block(run: int, networks: list[ScoredNetwork], seconds: float) -> s
 
 def minutes(seconds: float) -> str:
     return java_double(round(seconds * 1000) / 60_000)
-
-
-def execution_for(call: Call, session: Session) -> Execution:
-    return Execution(call.values.get("pl"), session.seconds_left(), session.progress)
 
 
 def result_lines(
