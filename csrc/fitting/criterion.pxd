@@ -3,7 +3,7 @@ from phylonet_py._core.network.net cimport Net
 
 
 cdef struct FitLimits:
-    double rival      # a fit may stop once it clearly cannot reach this score
+    double rival      # a fit may stop once it clearly cannot reach this; it may rise meanwhile
     double tolerance  # it has converged when less than this is left to gain
     int rounds        # at most this many steps
 

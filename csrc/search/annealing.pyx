@@ -67,6 +67,7 @@ def anneal(
             count = min(proposals - made, PROPOSALS_AT_ONCE)
             for index in range(count):
                 batch[index].move = searcher.mover.draw(net, &searcher.random)
+                batch[index].passed = 0
                 batch[index].rival = net.score + temperature * log(uniform(&searcher.random))
             winner = searcher.trials.run(net, count, False)
             if winner < count:

@@ -10,18 +10,10 @@ from phylonet_py._core.search.prospects cimport Prospects
 from phylonet_py._core.search.trials cimport Trials
 
 
-cdef struct Offer:
-    # The best donor that a recipient has left, or NONE.
-    double gain
-    int donor
-    int tried
-
-
 cdef class Searcher:
     # One run's workspace. The steps of a search are functions of this and a Point.
     cdef Arena arena
     cdef Criterion criterion
-    cdef Criterion guide  # ranks new edges; may be the criterion itself
     cdef Trials trials
     cdef Mover mover
     cdef Prospects prospects
@@ -38,13 +30,15 @@ cdef class Searcher:
     cdef Net current
     cdef Net spare
     cdef int pending      # moves waiting in the batch
-    cdef double* gains
-    cdef Offer* offers    # per edge
+    cdef int passed       # nodes in `trials.passed`
+    cdef list screenings  # one for each thread, once needed
     cdef bytes hybrids
     cdef bytes outgroup
 
     # For a fit whose score is set against that of another fit.
     cdef FitLimits close_limits(self, double rival) noexcept
+    # Refuses a point of another search.
+    cdef int check(self, Point point) except -1
     # Makes the point the current network.
     cdef int load(self, Point point) except -1
     # Makes a fitted network the current one.

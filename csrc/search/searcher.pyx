@@ -7,6 +7,7 @@ from phylonet_py._core.fitting.fitter cimport SmoothCriterion
 from phylonet_py._core.fitting.parameters cimport Parameters
 from phylonet_py._core.search.prospects cimport PLAUSIBLE
 from phylonet_py._core.search.visited cimport BestSeen
+from phylonet_py._core.search.trials cimport Worker
 from phylonet_py._core.network.moves cimport KINDS, Rules
 from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net
 from phylonet_py._core.network.point cimport point_of
@@ -47,7 +48,7 @@ cdef class Searcher:
     ):
         self.arena = Arena()
         self.criterion = criterion
-        self.guide = guide
+        self.screenings = []
         self.climbed = Visited()
         self.summit = -INFINITY
         self.ceiling = settings.max_reticulations
@@ -79,14 +80,15 @@ cdef class Searcher:
             rules.outgroup = self.outgroup
         cdef int rounds = settings.fit_rounds
         best_seen = BestSeen(self.ceiling + 1, settings.keep + 3)
-        self.trials = Trials(criterion, self.capacity, best_seen, threads)
+        lead = Worker(criterion, guide, self.capacity)
+        self.trials = Trials(lead, self.capacity, best_seen, threads)
         self.trials.rules = rules
         self.trials.limits.rounds = rounds
         self.trials.least_apart = exp(-settings.max_length)
         self.mover = self.trials.lead.mover
 
     def close(self):
-        self.trials.close()
+        self.trials.team.close()
 
     def kept(self):
         """The best few networks seen for each number of reticulations, best first."""
@@ -201,10 +203,14 @@ cdef class Searcher:
     cdef FitLimits close_limits(self, double rival) noexcept:
         return FitLimits(rival, CLOSE_TOLERANCE * self.trials.limits.tolerance, REFIT_ROUNDS)
 
-    cdef int load(self, Point point) except -1:
+    cdef int check(self, Point point) except -1:
         if point.net.leaves != self.criterion.species_count or point.net.size > self.capacity:
             raise ValueError("The network does not belong to this search.")
-        self.pending = 0
+        return 0
+
+    cdef int load(self, Point point) except -1:
+        self.check(point)
+        self.pending = self.passed = 0
         with nogil:
             self.accept(&point.net)
         return 0

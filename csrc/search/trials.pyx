@@ -1,112 +1,53 @@
 """Fitting candidate networks, on one thread or several."""
 
-from cpython.pythread cimport (
-    WAIT_LOCK,
-    PyThread_acquire_lock,
-    PyThread_allocate_lock,
-    PyThread_free_lock,
-    PyThread_release_lock,
-)
+from libc.math cimport INFINITY
 
 from phylonet_py._core.network.moves cimport DELETE
 from phylonet_py._core.network.net cimport NONE, Node, children_first, copy_net, gamma_of, is_edge
-
-from threading import Thread
 
 from phylonet_py.tuning import TUNING
 
 cdef double CLOSED_GAMMA = TUNING.closed_gamma
 
 
-cdef PyThread_type_lock new_lock(bint held) except NULL:
-    cdef PyThread_type_lock lock = PyThread_allocate_lock()
-    if lock == NULL:
-        raise MemoryError()
-    if held:
-        PyThread_acquire_lock(lock, WAIT_LOCK)
-    return lock
-
-
 cdef class Worker:
-    def __cinit__(self, Criterion criterion not None, size_t capacity):
-        self.criterion = criterion
+    def __cinit__(self, Criterion criterion not None, Criterion guide not None, size_t capacity):
+        self.criterion, self.guide = criterion, guide
         self.mover = Mover(capacity)
         self.spare.nodes = <Node*> self.mover.arena.take(capacity * sizeof(Node))
-        self.start = new_lock(True)
-        self.done = new_lock(True)
 
-    def __dealloc__(self):
-        if self.start != NULL:
-            PyThread_free_lock(self.start)
-        if self.done != NULL:
-            PyThread_free_lock(self.done)
+    def twin(self, size_t capacity):
+        criterion = self.criterion.twin()
+        guide = criterion if self.guide is self.criterion else self.guide.twin()
+        return Worker(criterion, guide, capacity)
 
 
-cdef class Trials:
-    def __cinit__(
-        self, Criterion criterion not None, size_t capacity, BestSeen best_seen, int threads
-    ):
+cdef class Trials(Work):
+    def __cinit__(self, Worker lead not None, size_t capacity, BestSeen best_seen, int threads):
         cdef Worker worker
         cdef int index
         self.arena = Arena()
         self.visited = Visited()
         self.best_seen = best_seen
-        self.queue = new_lock(False)
+        self.passed = <int*> self.arena.take(capacity * sizeof(int))
         self.batch = <Trial*> self.arena.take(BATCH * sizeof(Trial))
         for index in range(BATCH):
             self.batch[index].net.nodes = <Node*> self.arena.take(capacity * sizeof(Node))
-        self.lead = Worker(criterion, capacity)
-        self.lead.mover.rules = &self.rules
-        self.helpers = [Worker(criterion.twin(), capacity) for _ in range(min(threads, BATCH) - 1)]
-        self.helper_at = <PyObject**> self.arena.take(BATCH * sizeof(PyObject*))
-        self.threads = []
-        for worker in self.helpers:
+        self.lead = lead
+        self.workers = [lead, *[lead.twin(capacity) for _ in range(min(threads, BATCH) - 1)]]
+        self.worker_at = <PyObject**> self.arena.take(BATCH * sizeof(PyObject*))
+        for index, worker in enumerate(self.workers):
             worker.mover.rules = &self.rules
-            thread = Thread(target=self._serve, args=(worker,), daemon=True)
-            thread.start()
-            self.threads.append(thread)
-            self.helper_at[self.helper_count] = <PyObject*> worker
-            self.helper_count += 1
-
-    def __dealloc__(self):
-        if self.queue != NULL:
-            PyThread_free_lock(self.queue)
-
-    def close(self):
-        """Ends the helper threads."""
-        cdef int index
-        self.closing = True
-        for index in range(self.helper_count):
-            PyThread_release_lock((<Worker> self.helper_at[index]).start)
-        self.helper_count = 0
-        for thread in self.threads:
-            thread.join()
-
-    def _serve(self, Worker worker not None):
-        while not self.closing:
-            try:
-                with nogil:
-                    PyThread_acquire_lock(worker.start, WAIT_LOCK)
-                    while not self.closing:
-                        work(self, worker)
-                        PyThread_release_lock(worker.done)
-                        PyThread_acquire_lock(worker.start, WAIT_LOCK)
-            except Exception as failure:
-                worker.failure = failure
-                PyThread_release_lock(worker.done)
+            self.worker_at[index] = <PyObject*> worker
+        self.team = Team(len(self.workers))
 
     cdef int run(self, const Net* base, int count, bint all) except -1 nogil:
         cdef Trial* trial
         cdef double ceiling
         cdef int index, winner = count
         self.lead.criterion.control.check()
-        self.base, self.next, self.stop = base, 0, count
-        self.stop_at_winner = not all
-        if self.helper_count and count > 1:
-            work_together(self)
-        else:
-            work(self, self.lead)
-        for index in range(self.stop):
+        self.base, self.stop_at_winner = base, not all
+        for index in range(self.team.share(self, count)):
             trial = &self.batch[index]
             if not trial.fitted:
                 continue
@@ -117,6 +58,25 @@ cdef class Trials:
             if winner == count and trial.net.score > trial.rival:
                 winner = index
         return winner
+
+    cdef int begin(self, int member, int item) except -1 nogil:
+        cdef Trial* trial = &self.batch[item]
+        cdef int index
+        copy_net(&trial.net, self.base)
+        for index in range(trial.passed):
+            trial.net.nodes[self.passed[index]].settled = self.settled
+        trial.fitted = make_move(<Worker> self.worker_at[member], trial)
+        if trial.fitted and self.stop_at_winner:
+            trial.fitted = not is_known_to_lose(self, item)
+        trial.limits = FitLimits(trial.rival, self.limits.tolerance, self.limits.rounds)
+        return trial.fitted
+
+    cdef int finish(self, int member, int item) except -1 nogil:
+        fit_trial(self, <Worker> self.worker_at[member], &self.batch[item])
+        return self.stop_at_winner and self.batch[item].net.score > self.batch[item].rival
+
+    cdef void drop(self, int item) noexcept nogil:
+        self.batch[item].limits.rival = INFINITY
 
     cdef bint drop_stretcher(self, Net* net) noexcept nogil:
         return drop_stretcher(self, self.lead, net)
@@ -130,56 +90,31 @@ cdef class Trials:
         return 0
 
 
-cdef int work_together(Trials trials) except -1 nogil:
-    cdef int index
-    for index in range(trials.helper_count):
-        PyThread_release_lock((<Worker> trials.helper_at[index]).start)
-    try:
-        work(trials, trials.lead)
-    finally:
-        for index in range(trials.helper_count):
-            PyThread_acquire_lock((<Worker> trials.helper_at[index]).done, WAIT_LOCK)
-    for index in range(trials.helper_count):
-        if (<Worker> trials.helper_at[index]).failure is not None:
-            with gil:
-                raise (<Worker> trials.helper_at[index]).failure
-    return 0
-
-
-cdef int work(Trials trials, Worker worker) except -1 nogil:
-    cdef int index = BATCH
-    cdef bint shared = trials.helper_count > 0
-    cdef bint won = False
-    while True:
-        if shared:
-            PyThread_acquire_lock(trials.queue, WAIT_LOCK)
-        if won and trials.stop_at_winner:
-            trials.stop = min(trials.stop, index + 1)
-        index = trials.next if trials.next < trials.stop else BATCH
-        trials.next += 1
-        if shared:
-            PyThread_release_lock(trials.queue)
-        if index == BATCH:
-            return 0
-        won = attempt(trials, worker, &trials.batch[index])
-
-
-cdef bint attempt(Trials trials, Worker worker, Trial* trial) except -1 nogil:
-    cdef FitLimits limits = trials.limits
-    trial.fitted = False
-    copy_net(&trial.net, trials.base)
+cdef bint make_move(Worker worker, Trial* trial) noexcept nogil:
     if not worker.mover.apply(&trial.net, &trial.move) or not worker.mover.allows(&trial.net):
         return False
     trial.fingerprint = trial.outcome = worker.mover.fingerprint(&trial.net)
-    if trials.stop_at_winner and trials.visited.ceiling(trial.fingerprint) <= trial.rival:
-        return False
-    limits.rival = trial.rival
-    trial.abandoned = worker.criterion.fit(&trial.net, &limits)
+    return True
+
+
+cdef bint is_known_to_lose(Trials trials, int item) noexcept nogil:
+    """A trial counts only if all before it lose, and two moves often make one network."""
+    cdef const Trial* trial = &trials.batch[item]
+    cdef const Trial* earlier
+    for item in range(item):
+        earlier = &trials.batch[item]
+        if earlier.fitted and earlier.fingerprint == trial.fingerprint:
+            if earlier.rival <= trial.rival:
+                return True
+    return trials.visited.ceiling(trial.fingerprint) <= trial.rival
+
+
+cdef int fit_trial(Trials trials, Worker worker, Trial* trial) except -1 nogil:
+    trial.abandoned = worker.criterion.fit(&trial.net, &trial.limits)
     while not trial.abandoned and drop_stretcher(trials, worker, &trial.net):
         trial.outcome = worker.mover.fingerprint(&trial.net)
-        trial.abandoned = worker.criterion.fit(&trial.net, &limits)
-    trial.fitted = True
-    return trial.net.score > trial.rival
+        trial.abandoned = worker.criterion.fit(&trial.net, &trial.limits)
+    return 0
 
 
 cdef bint drop_stretcher(Trials trials, Worker worker, Net* net) noexcept nogil:

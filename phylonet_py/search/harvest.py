@@ -3,7 +3,7 @@
 from functools import partial
 
 from phylonet_py._core.network.point import Point
-from phylonet_py._core.search.climbing import removals
+from phylonet_py._core.search.removals import removals
 from phylonet_py._core.search.searcher import Searcher
 from phylonet_py.criteria.base import Scorer
 from phylonet_py.search.results import least_gain

@@ -8,7 +8,8 @@ from typing import cast
 import numpy as np
 
 from phylonet_py._core.network.point import Point
-from phylonet_py._core.search.climbing import additions, climb
+from phylonet_py._core.search.additions import additions
+from phylonet_py._core.search.climbing import climb
 from phylonet_py._core.search.searcher import Searcher
 from phylonet_py._core.subsets.surroundings import near_reticulations
 from phylonet_py._core.support.control import Control

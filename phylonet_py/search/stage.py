@@ -1,14 +1,16 @@
 """The search for networks of at most k reticulations: a greedy ascent, and escapes from it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
 from phylonet_py._core.network.point import Point
+from phylonet_py._core.search.additions import additions, regrafts
 from phylonet_py._core.search.annealing import anneal, shake, without_random_edge
-from phylonet_py._core.search.climbing import additions, climb, cross_plateaus, regrafts, removals
+from phylonet_py._core.search.climbing import climb, cross_plateaus
+from phylonet_py._core.search.removals import removals
 from phylonet_py._core.search.searcher import Memory, Searcher
 from phylonet_py.criteria.base import Breadth
 from phylonet_py.search.settings import SearchSettings
@@ -143,10 +145,13 @@ class Stage:
     def _climb_new_path(self, point: Point) -> Point:
         return climb(self._searcher, point, new_paths=True)
 
-    def _grow(self, point: Point, width: float = TUNING.rough) -> list[Point]:
+    def _grow(
+        self, point: Point, width: float = TUNING.rough, following: Iterable[Point] = ()
+    ) -> list[Point]:
         if point.fingerprint not in self._grown:
             beam = round(width * self._breadth.beam)
-            found = additions(self._searcher, point, self._breadth.shortlist, beam)
+            fresh = (each for each in following if each.fingerprint not in self._grown)
+            found = additions(self._searcher, point, self._breadth.shortlist, beam, 0, fresh)
             self._grown[point.fingerprint] = [self._climb_new_path(each) for each in found]
         return self._grown[point.fingerprint]
 
@@ -156,8 +161,9 @@ class Stage:
         """Moves each reticulation edge to its best place, until none moves or it meets a rival."""
         while self._may_replace and (rival is None or self._beats(rival, point)):
             room = [point] if self._may_add and point.reticulations < self._limit else []
-            for reduced in room + self._without_one_edge(point):
-                better = best_of([point, *self._grow(reduced, width)])
+            reduced = room + self._without_one_edge(point)
+            while reduced:
+                better = best_of([point, *self._grow(reduced.pop(0), width, reduced)])
                 if self._beats(better, point):
                     point = better
                     break
