@@ -139,6 +139,8 @@ class Tuning:
     closed_gamma = 1e-6
     # Converged scores agree to this share of their size, so a smaller gain proves nothing.
     score_precision = 1e-9
+    # So many of the best networks are looked at for ties, however few are returned.
+    tie_breadth = 5
 
     # Escaping
 

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from phylonet_py._core.network.ancestry cimport Ancestry
 from phylonet_py._core.support.arena cimport Arena
@@ -26,10 +26,11 @@ cdef struct Key:
 
 
 cdef struct Known:
-    Key key
-    int stamp   # the entry is in use if this is the current one
-    int value   # the configuration's probability on the tape, or NONE
-    int undone  # where its row starts in `rows`, or NONE
+    uint64_t first  # of its key
+    uint32_t mark   # 24 bits of `second`, above the stamp; in use if that is the current one
+    # On an edge, where the configuration's row starts in `rows`; its probability is just before.
+    # Elsewhere that probability itself, as a value of the tape.
+    int found
 
 
 cdef class Histories:
@@ -48,7 +49,7 @@ cdef class Histories:
     cdef Known* known    # a hash table
     cdef size_t known_slots
     cdef size_t known_count
-    cdef int stamp
+    cdef uint32_t stamp
     cdef int* rows
     cdef int rows_used
 

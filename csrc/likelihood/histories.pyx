@@ -4,16 +4,20 @@ A configuration is a set of lineages, each a clade at a place in the network. It
 not depend on the rest of the gene tree, so all trees share it. docs/search.md has the recursion.
 """
 
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from phylonet_py._core.network.net cimport NONE
 from phylonet_py._core.likelihood.product_tape cimport ONE, ZERO, reserve_affordably
+from phylonet_py._core.support.bits cimport prefetch
 from phylonet_py._core.support.rng cimport mix
 from phylonet_py._core.likelihood.transitions cimport pairs
 
 cdef enum:
     CONFIGURATIONS_PER_STEP = 1 << 16  # between polls, and per step of progress
     BOTH_SIDES = 3
+    STAMPS = 255
+    CACHED_SLOTS = 1 << 15
 
 
 cdef struct Sum:
@@ -60,11 +64,11 @@ cdef class Histories:
         for node in range(2, self.clades.most_tips + 1):
             self.merger[node] = self.tape.constant(1 / pairs(node))
         # Along one path of the recursion each edge, node and coalescence takes a frame, and each
-        # product two.
-        cdef size_t frames = 4 * net.size + 5 * self.clades.most_tips + 4
+        # look for independent parts two.
+        cdef size_t frames = 12 * net.size + 5 * self.clades.most_tips + 4
         self.arena.reserve(&self.stack, frames * self.clades.most_tips * sizeof(Lineage))
         self.known_count = self.rows_used = 0
-        self.stamp = self.stamp % 2000000000 + 1
+        self.stamp = self.stamp % STAMPS + 1
         if self.stamp == 1:
             memset(self.known, 0, self.known_slots * sizeof(Known))
         return 0
@@ -79,18 +83,23 @@ cdef int probability(Histories self, Lineage* lineages, int count) except -1 nog
     """The array has room for every tip of its lineages, and is left as it was."""
     if count == 0:
         return ONE
-    if count == 1 and is_certain(self, lineages[0]):
-        return ONE
     cdef int index, top = 0, bottom = lineages[0].place
     for index in range(count):
         top = max(top, lineages[index].place)
         bottom = min(bottom, lineages[index].place)
-    cdef int value = NONE if top == bottom else by_independent_parts(self, lineages, count, top)
-    if value != NONE:
-        return value
+    if top != bottom:
+        return by_independent_parts(self, lineages, count, top)
+    return of_one_part(self, lineages, count, top, key_of(lineages, count))
+
+
+cdef inline int of_one_part(
+    Histories self, Lineage* lineages, int count, int top, Key key
+) except -1 nogil:
+    if count == 1 and is_certain(self, lineages[0]):
+        return ONE
     if top % 3:
-        return down_edge(self, lineages, count, top)
-    return down_node(self, lineages, count, top)
+        return down_edge(self, lineages, count, top, key)
+    return down_node(self, lineages, count, top, key)
 
 
 cdef inline bint is_certain(Histories self, Lineage lineage) noexcept nogil:
@@ -107,35 +116,37 @@ cdef inline bint is_certain(Histories self, Lineage lineage) noexcept nogil:
 
 cdef int by_independent_parts(
     Histories self, const Lineage* lineages, int count, int top
-) except -2 nogil:
-    """A product, if some lineages cannot have met those at the top place; otherwise NONE."""
+) except -1 nogil:
+    """Lineages that cannot have met those at the top place are a factor of their own."""
     cdef Lineage* part = self.free
     cdef Lineage* rest = part + self.clades.most_tips
     cdef int index, joined = 0, left = 0, checked = 0
-    cdef uint64_t common
+    cdef const uint64_t* below = self.species_below
+    cdef const uint64_t* species = &self.clades.species[0]
+    cdef uint64_t ours, under_ours, under_theirs
+    cdef Lineage other
+    cdef bint meets
     for index in range(count):
-        if lineages[index].place == top:
-            part[joined] = lineages[index]
-            joined += 1
-        else:
-            rest[left] = lineages[index]
-            left += 1
+        meets = lineages[index].place == top
+        part[joined] = rest[left] = lineages[index]
+        joined, left = joined + meets, left + (not meets)
     while checked < joined and left:
-        for index in range(left - 1, -1, -1):
-            common = self.species_below[part[checked].place // 3]
-            common &= self.species_below[rest[index].place // 3]
-            if common & self.clades.species[part[checked].clade]:
-                if common & self.clades.species[rest[index].clade]:
-                    part[joined] = rest[index]
-                    joined += 1
-                    left -= 1
-                    rest[index] = rest[left]
+        under_ours = below[<unsigned> part[checked].place // 3]
+        ours, count, left = species[part[checked].clade] & under_ours, left, 0
+        for index in range(count):
+            other = rest[index]
+            under_theirs = below[<unsigned> other.place // 3]
+            meets = (under_theirs & ours != 0) & (
+                under_theirs & under_ours & species[other.clade] != 0
+            )
+            part[joined] = rest[left] = other
+            joined, left = joined + meets, left + (not meets)
         checked += 1
-    if left == 0:
-        return NONE
+    cdef Key key = key_of(part, joined)
+    prefetch(home_of(self, key.first))
     self.free = rest + self.clades.most_tips
     cdef int second = probability(self, rest, left)
-    cdef int first = ZERO if second == ZERO else probability(self, part, joined)
+    cdef int first = ZERO if second == ZERO else of_one_part(self, part, joined, top, key)
     self.free = part
     if first == ONE or second == ONE:
         return second if first == ONE else first
@@ -151,7 +162,7 @@ cdef inline int ways_down(Histories self, int clade, int rank) noexcept nogil:
     return (not species & ~ways[0].species) | (not species & ~ways[1].species) << 1
 
 
-cdef int down_node(Histories self, Lineage* lineages, int count, int top) except -1 nogil:
+cdef int down_node(Histories self, Lineage* lineages, int count, int top, Key key) except -1 nogil:
     """Only a configuration with a choice is remembered: the others are quicker to redo."""
     cdef const Way* ways = self.ways + 2 * (top // 3)
     cdef Lineage* lowered = self.free
@@ -167,15 +178,13 @@ cdef int down_node(Histories self, Lineage* lineages, int count, int top) except
             if sides != BOTH_SIDES:
                 lowered[left].place = ways[sides >> 1].place
         left += lowered[left].place != NONE
-    cdef Key key
     cdef Sum total = Sum(ZERO, False)
     self.free = lowered + self.clades.most_tips
     if has_choice:
-        key = key_of(lineages, count)
-        value = recalled(self, key).value
+        value = recalled(self, key)
         if value == NONE:
             each_descent(self, lowered, left, top, 0, &total)
-            value = entry(self, key).value = total.value
+            value = remember(self, key, total.value)
     else:
         value = probability(self, lowered, left)
     self.free = lowered
@@ -213,7 +222,7 @@ cdef inline int add(Histories self, Sum* total, int term) except -1 nogil:
 
 cdef int above_root(Histories self, Lineage* lineages, int count, Key key) except -1 nogil:
     """Above the root every coalescence happens sooner or later, so they need not be counted."""
-    cdef int value = recalled(self, key).value
+    cdef int value = recalled(self, key)
     if value != NONE:
         return value
     cdef Sum deeper = Sum(ZERO, False)
@@ -234,30 +243,27 @@ cdef int above_root(Histories self, Lineage* lineages, int count, Key key) excep
         value = self.tape.add_product(
             self.tape.add_product(ZERO, value, ONE), self.merger[count + 1], deeper.value
         )
-    entry(self, key).value = value
-    return value
+    return remember(self, key, value)
 
 
-cdef int down_edge(Histories self, Lineage* lineages, int count, int top) except -1 nogil:
-    cdef Key key = key_of(lineages, count)
-    cdef int total = recalled(self, key).value
-    if total != NONE:
-        return total
+cdef int down_edge(Histories self, Lineage* lineages, int count, int top, Key key) except -1 nogil:
+    cdef int row = recalled(self, key), total = ZERO
+    if row != NONE and self.rows[row - 1] != NONE:
+        return self.rows[row - 1]
     cdef int index, histories, leaving = 0, tips = 0
     cdef int edge = 2 * self.ancestry.order[top // 3] + top % 3 - 1
     for index in range(count):
         if lineages[index].place == top:
             leaving += 1
             tips += self.clades.tips[lineages[index].clade]
-    cdef int row = undone(self, lineages, count, top, tips - leaving, key)
-    total = ZERO
+    row = undone(self, lineages, count, top, tips - leaving, key)
     for index in range(tips - leaving + 1):
         histories = self.rows[row + index]
         if histories != ZERO:
             total = self.tape.add_product(
                 total, self.tape.crossing(edge, leaving + index, leaving), histories
             )
-    entry(self, key).value = total
+    self.rows[row - 1] = total
     return total
 
 
@@ -266,12 +272,14 @@ cdef int undone(
 ) except -1 nogil:
     """A row whose j-th value sums, over the orders in which j coalescences on the edge can be
     undone, the probability of the lineages that then stand at the bottom of the edge."""
-    cdef int row = recalled(self, key).undone
+    cdef int row = recalled(self, key)
     if row != NONE:
         return row
-    row = self.rows_used
-    self.rows_used += mergers + 1
+    row = self.rows_used + 1
+    self.rows_used += mergers + 2
     reserve_affordably(self.arena, &self.rows, self.rows_used * sizeof(int))
+    if mergers:
+        prefetch_undone(self, lineages, count, top, key)
     cdef int index, split, deeper, j, value = at_bottom(self, lineages, count, top)
     cdef Lineage whole
     cdef Sum* sums = <Sum*> memset(self.free, 0, mergers * sizeof(Sum))
@@ -291,11 +299,22 @@ cdef int undone(
                 add(self, &sums[j], self.rows[deeper + j])
         lineages[index] = whole
     self.free -= mergers
-    self.rows[row] = value
+    self.rows[row - 1], self.rows[row] = NONE, value
     for j in range(mergers):
         self.rows[row + j + 1] = sums[j].value
-    entry(self, key).undone = row
-    return row
+    return remember(self, key, row)
+
+
+cdef inline void prefetch_undone(
+    Histories self, const Lineage* lineages, int count, int top, Key key
+) noexcept nogil:
+    """Waiting for the entries of a large table would take a third of the time."""
+    cdef Lineage[2] halves
+    cdef int index, split
+    for index in range(count if self.known_slots > CACHED_SLOTS else 0):
+        split = self.clades.first_split[lineages[index].clade]
+        if lineages[index].place == top and self.clades.tips[lineages[index].clade] > 1:
+            prefetch(home_of(self, undo(self, halves, 1, 0, lineages[index], split, key).first))
 
 
 cdef inline Key undo(
@@ -341,34 +360,41 @@ cdef inline Key key_of(const Lineage* lineages, int count) noexcept nogil:
     return key
 
 
-cdef inline Known recalled(Histories self, Key key) noexcept nogil:
-    cdef Known* known = slot_of(self, key)
-    return known[0] if known.stamp == self.stamp else Known(key, 0, NONE, NONE)
+cdef inline uint32_t mark_of(Histories self, Key key) noexcept nogil:
+    return <uint32_t> (key.second >> 32) & ~STAMPS | self.stamp
 
 
-cdef inline Known* slot_of(Histories self, Key key) noexcept nogil:
-    cdef size_t slot = key.first
-    cdef Known* known
-    while True:
-        known = &self.known[slot & (self.known_slots - 1)]
-        if known.stamp != self.stamp:
-            return known
-        if known.key.first == key.first and known.key.second == key.second:
-            return known
+cdef inline bint is_used(Histories self, const Known* known) noexcept nogil:
+    return known.mark & STAMPS == self.stamp
+
+
+cdef inline Known* home_of(Histories self, size_t slot) noexcept nogil:
+    return &self.known[slot & (self.known_slots - 1)]
+
+
+cdef inline Known* slot_of(Histories self, uint64_t first, uint32_t mark) noexcept nogil:
+    cdef size_t slot = first
+    cdef Known* known = home_of(self, slot)
+    while is_used(self, known) and (known.first != first or known.mark != mark):
         slot += 1
+        known = home_of(self, slot)
+    return known
 
 
-cdef Known* entry(Histories self, Key key) except NULL nogil:
+cdef inline int recalled(Histories self, Key key) noexcept nogil:
+    cdef const Known* known = slot_of(self, key.first, mark_of(self, key))
+    return known.found if is_used(self, known) else NONE
+
+
+cdef int remember(Histories self, Key key, int found) except -1 nogil:
     if 2 * self.known_count > self.known_slots:
         grow_known(self)
-    cdef Known* known = slot_of(self, key)
-    if known.stamp != self.stamp:
-        known[0] = Known(key, self.stamp, NONE, NONE)
-        self.known_count += 1
-        if self.known_count % CONFIGURATIONS_PER_STEP == 0:
-            self.control.count_step()
-            self.control.poll()
-    return known
+    slot_of(self, key.first, mark_of(self, key))[0] = Known(key.first, mark_of(self, key), found)
+    self.known_count += 1
+    if self.known_count % CONFIGURATIONS_PER_STEP == 0:
+        self.control.count_step()
+        self.control.poll()
+    return found
 
 
 cdef int grow_known(Histories self) except -1 nogil:
@@ -379,8 +405,8 @@ cdef int grow_known(Histories self) except -1 nogil:
     self.known = <Known*> memset(larger, 0, slots * sizeof(Known))
     self.known_slots = slots
     for slot in range(old_slots):
-        if old[slot].stamp == self.stamp:
-            slot_of(self, old[slot].key)[0] = old[slot]
+        if is_used(self, &old[slot]):
+            slot_of(self, old[slot].first, old[slot].mark)[0] = old[slot]
         if slot % (16 * CONFIGURATIONS_PER_STEP) == 0:
             self.control.check()
     self.arena.release(old)

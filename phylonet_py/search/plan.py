@@ -6,11 +6,10 @@ from dataclasses import replace
 from phylonet_py.criteria.base import ScoredNetwork, Scorer
 from phylonet_py.criteria.choice import make_scorer
 from phylonet_py.execution.tasks import Execution
-from phylonet_py.search.refined_method import Refined
-from phylonet_py.search.refined_results import TIE_BREADTH, refined_result, with_ties_broken
 from phylonet_py.search.results import SearchResult
 from phylonet_py.search.search import RunReport, Search
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.tuning import TUNING
 
 
 class Plan:
@@ -25,7 +24,7 @@ class Plan:
         rerank: bool = False,
     ) -> None:
         self.scorer, self._method = scorer, method
-        wider = max(settings.keep, TIE_BREADTH) if method else settings.keep
+        wider = max(settings.keep, TUNING.tie_breadth) if method else settings.keep
         self._search = Search(scorer, replace(settings, keep=wider), threads)
         self.settings = replace(self._search.settings, keep=settings.keep)
         self._full = make_scorer(scorer.loci.for_likelihood(), "likelihood") if rerank else None
@@ -43,14 +42,19 @@ class Plan:
             if report:
                 report(run, networks[: max(settings.keep, 1)], seconds)
 
+        if self._method is None:
+            return self._search.run(execution, report_kept)
+        # Deferred, as searches under the other criteria have no use for them.
+        from phylonet_py.search.refined_method import Refined
+        from phylonet_py.search.refined_results import refined_result, with_ties_broken
+
         if self._method == "refined":
             began = time.monotonic()
             scorer.loci.cache["pseudo"] = scorer
             result = refined_result(Refined(scorer.loci, settings), execution)
             report_kept(1, result.networks, time.monotonic() - began)
             return result
-        result = self._search.run(execution, report_kept)
-        return with_ties_broken(result, scorer, settings) if self._method else result
+        return with_ties_broken(self._search.run(execution, report_kept), scorer, settings)
 
     def rerank(self, result: SearchResult, execution: Execution) -> SearchResult:
         """Under the full likelihood, if that was asked for and the search finished."""

@@ -16,8 +16,6 @@ from phylonet_py.search.settings import SearchSettings
 
 # Converged fits of networks with the same triple probabilities agree to within this.
 _SAME_SCORE = 1e-3
-# So many of the best networks are looked at for ties, however few are returned.
-TIE_BREADTH = 5
 
 
 def refined_result(method: Refined, execution: Execution) -> SearchResult:
