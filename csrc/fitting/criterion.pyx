@@ -15,6 +15,10 @@ cdef class Criterion:
         """A workspace for another thread, on the same data."""
         raise NotImplementedError
 
+    def share(self, once):
+        """Lets it use what other runs on the same data have made. `once(make)` gives what the
+        first of them got from `make()`."""
+
     cdef int focus(self, const Net* net) except -1 nogil:
         return 0
 

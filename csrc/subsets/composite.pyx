@@ -51,6 +51,10 @@ cdef class Composite(SmoothCriterion):
             triples, self.subsets, self.counts, self.species_count, self.max_length, self.control
         )
 
+    def share(self, once):
+        if self.triples is not None:
+            self.triples.share(once)
+
     def subset_probabilities(self):
         """Per subset and topology, for the network compiled and last evaluated."""
         cdef double[::1] table = np.zeros(self.subsets.shape[0] * self.counts.shape[1])

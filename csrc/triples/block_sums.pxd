@@ -25,12 +25,15 @@ cdef class BlockSums:
     cdef char* prefix
     cdef double grain
     cdef Py_ssize_t width
-    cdef uint64_t* plane   # workspace
+    cdef BlockSums lender  # of `prefix`, if it is not ours
     cdef Py_ssize_t* slab  # where each k starts in `prefix`
 
     # Orders the species so that each node dominates one span.
     cdef void arrange(self, Ancestry ancestry) noexcept nogil
     # Makes sums cost eight look-ups. Counts are rounded to the grain, so only searches do it.
+    # Called once.
     cdef int tabulate(self) except -1 nogil
+    # Takes the order and the table of other sums of the same counts, which must not change.
+    cdef void borrow(self, BlockSums lender) noexcept
     # Adds to sums[i] the triples whose odd one out lies in the i-th span.
     cdef void add(self, const Span* u, const Span* v, const Span* w, double* sums) noexcept nogil

@@ -50,18 +50,16 @@ cdef class BlockSums:
         cdef Py_ssize_t i, j, k, odd, a, b, c
         cdef uint64_t[3] row
         cdef uint64_t total
-        if self.prefix == NULL:
-            choose_grain(self)
-            self.slab = <Py_ssize_t*> self.arena.take((n + 2) * sizeof(Py_ssize_t))
-            for k in range(n + 2):
-                self.slab[k] = k * (k + 1) * (k + 2) // 2 * self.width
-            self.plane = <uint64_t*> self.arena.take((3 * n + 3) * sizeof(uint64_t))
-            self.prefix = <char*> self.arena.take(self.slab[n + 1] + sizeof(uint64_t))
+        choose_grain(self)
+        self.slab = <Py_ssize_t*> self.arena.take((n + 2) * sizeof(Py_ssize_t))
+        for k in range(n + 2):
+            self.slab[k] = k * (k + 1) * (k + 2) // 2 * self.width
+        self.prefix = <char*> self.arena.take(self.slab[n + 1] + sizeof(uint64_t))
         cdef Py_ssize_t width = self.width
         cdef double per_grain = 1 / self.grain
         cdef const double* counts = self.counts
         cdef const int* at = self.species_at
-        cdef uint64_t* plane = self.plane
+        cdef uint64_t* plane = <uint64_t*> self.arena.take((3 * n + 3) * sizeof(uint64_t))
         cdef char* cell
         cdef const char* before
         for k in range(1, n + 1):
@@ -88,6 +86,11 @@ cdef class BlockSums:
                         write(cell, total + plane[3 * i + odd])
                         cell += width
         return 0
+
+    cdef void borrow(self, BlockSums lender) noexcept:
+        memcpy(self.species_at, lender.species_at, 2 * self.species * sizeof(int))
+        self.lender, self.prefix, self.slab = lender, lender.prefix, lender.slab
+        self.grain, self.width = lender.grain, lender.width
 
     cdef void add(self, const Span* u, const Span* v, const Span* w, double* sums) noexcept nogil:
         if self.prefix == NULL:

@@ -33,6 +33,7 @@ cdef class PseudoLikelihood(SmoothCriterion):
     cdef ClassCounts counts
     cdef Classes classes
     cdef Screen screener
+    cdef object once
 
     def __init__(self, counts, double max_length, Control control not None):
         self.control = control
@@ -49,6 +50,17 @@ cdef class PseudoLikelihood(SmoothCriterion):
 
     def twin(self):
         return PseudoLikelihood(self.sums, self.max_length, self.control)
+
+    def share(self, once):
+        self.once = once
+
+    def _ordered_sums(self):
+        """New sums, tabulated in the order of the network in focus."""
+        cdef BlockSums sums = BlockSums(self.sums.table)
+        with nogil:
+            sums.arrange(self.ancestry)
+            sums.tabulate()
+        return sums
 
     def probabilities(self):
         """The table of all triple probabilities, for the network compiled and last evaluated."""
@@ -94,9 +106,13 @@ cdef class PseudoLikelihood(SmoothCriterion):
         cdef double triples = pair_row(self.species_count, 0) * self.species_count / 3.0
         if self.sums.prefix == NULL or self.counts.extra_boxes > BOXES_PER_TRIPLE * triples:
             self.ancestry.load(net, self.species_count)
-            self.sums.arrange(self.ancestry)
-            self.sums.tabulate()
             self.counts.extra_boxes = 0
+            with gil:
+                if self.sums.prefix == NULL and self.once is not None:
+                    self.sums.borrow(self.once(self._ordered_sums))
+                else:
+                    self.sums.lender, self.sums.prefix = None, NULL
+                    self.sums.borrow(self._ordered_sums())
         return 0
 
     cdef int screen(self, const Net* net, double* gain) except -1 nogil:

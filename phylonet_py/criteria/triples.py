@@ -90,7 +90,8 @@ class Triples:
         return self.of(shared.sample_trees), shared
 
     def _empty_table(self) -> Floats:
-        return np.zeros((math.comb(self._species, 2), self._species))
+        # Written out, as each lazy page of zeros would interrupt all threads when first added to.
+        return np.full((math.comb(self._species, 2), self._species), 0.0)
 
     def _walk(self, control: Control) -> TripleWalk:
         return TripleWalk(

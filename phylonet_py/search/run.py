@@ -6,8 +6,10 @@ Runs need nothing from each other, so they can go to any thread or machine.
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 
+from phylonet_py._core.fitting.criterion import Criterion
 from phylonet_py._core.network.point import Point
 from phylonet_py._core.search.searcher import Searcher
 from phylonet_py._core.support.control import Control
@@ -45,12 +47,19 @@ class Run:
         return RunResult(networks, time.monotonic() - began, not control.cancelled)
 
     def searcher(self, scorer: Scorer, control: Control) -> Searcher:
-        criterion = guide = scorer.kernel(self.settings.max_length, control)
+        criterion = guide = self._kernel(scorer, control)
         if scorer.guide is not scorer:
-            guide = self.guide.triples.kernel(self.settings.max_length, control)
+            guide = self._kernel(self.guide.triples, control)
         return Searcher(
             criterion, guide, scorer.species, self.settings, self.threads, scorer.weight_scale
         )
+
+    def _kernel(self, scorer: Scorer, control: Control) -> Criterion:
+        kernel = scorer.kernel(self.settings.max_length, control)
+        # The tables of EM come and go, and must not be kept.
+        if scorer in (self.scorer, self.guide.triples):
+            kernel.share(partial(self.shared.get, ("kernel", scorer)))
+        return kernel
 
     def random(self, purpose: object) -> Random:
         return Random(f"{self.settings.seed} {self.number} {purpose}")
