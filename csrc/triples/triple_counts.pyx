@@ -6,6 +6,7 @@ are called a split.
 """
 
 cimport cython
+from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
@@ -62,8 +63,8 @@ cdef class TripleWalk:
     cdef const double[::1] split_weights
     cdef Record* records
     cdef Py_ssize_t record_count
-    cdef int part
-    cdef int parts
+    cdef int low   # the rows to visit are those whose later species is from `low` to `high` - 1
+    cdef int high
     cdef Py_ssize_t work
 
     def __cinit__(
@@ -125,8 +126,8 @@ cdef class TripleWalk:
     cdef void clear_repeats(self) noexcept nogil:
         """The loops over the third species do not stop to skip the pair's own."""
         cdef Py_ssize_t a, b, row
-        for a in range(self.species):
-            for b in range(a if a % self.parts == self.part else 0):
+        for a in range(self.low, self.high):
+            for b in range(a):
                 row = pair_row(a, b) * self.species
                 self.table[row + a] = self.table[row + b] = 0
 
@@ -188,7 +189,9 @@ cdef class TripleWalk:
         if self.species < 3:
             return False
         self.table = <double*> &table[0, 0]
-        self.mode, self.part, self.parts = mode, part, parts
+        self.mode = mode
+        self.low = <int> (self.species * sqrt(<double> part / parts))
+        self.high = <int> (self.species * sqrt((part + 1.0) / parts))
         return True
 
     cdef int walk(self, Py_ssize_t index, double weight) except -1 nogil:
@@ -277,7 +280,7 @@ cdef vectorised visit_pairs(
         a = left.present[i]
         for j in range(right.present_count):
             b = right.present[j]
-            if a == b or (walk.parts > 1 and <int> max(a, b) % walk.parts != walk.part):
+            if a == b or not walk.low <= max(a, b) < walk.high:
                 continue
             pairs = weight * left.alleles[a] * walk.share[a] * right.alleles[b] * walk.share[b]
             row = walk.table + pair_row(a, b) * species
