@@ -1,16 +1,29 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from phylonet_py._core.network.ancestry cimport Ancestry
 from phylonet_py._core.support.arena cimport Arena
-from phylonet_py._core.support.control cimport Control
 from phylonet_py._core.likelihood.clade_splits cimport CladeSplits
+from phylonet_py._core.likelihood.configurations cimport Configurations, Key
 from phylonet_py._core.network.net cimport Net
 from phylonet_py._core.likelihood.product_tape cimport ProductTape
 
 
-cdef struct Lineage:
-    int clade
-    int place  # 3 * rank at a node; one or two more at the top of its first or second edge
+cdef struct Clade:
+    # Of the gene trees, as in CladeSplits.
+    Key key
+    uint64_t species
+    int tips
+    int first_split
+
+
+cdef struct Group:
+    # The lineages at one place.
+    Key key  # like the next two, of its clades together
+    uint64_t species
+    int tips
+    int count
+    int* clades  # has room for every tip
+    int place    # 3 * rank at a node; one or two more at the top of its first or second edge
 
 
 cdef struct Way:
@@ -19,37 +32,21 @@ cdef struct Way:
     uint64_t species  # those below it
 
 
-cdef struct Key:
-    # A configuration, as two independent sums over its lineages, so their order is irrelevant.
-    uint64_t first
-    uint64_t second
-
-
-cdef struct Known:
-    uint64_t first  # of its key
-    uint32_t mark   # 24 bits of `second`, above the stamp; in use if that is the current one
-    # On an edge, where the configuration's row starts in `rows`; its probability is just before.
-    # Elsewhere that probability itself, as a value of the tape.
-    int found
-
-
 cdef class Histories:
     # Puts on a tape the probability that tips have become given lineages at given places.
     cdef Arena arena
-    cdef Control control
-    cdef CladeSplits clades
+    cdef CladeSplits splits
+    cdef Clade* clades
     cdef ProductTape tape
     cdef Ancestry ancestry
-    cdef const Net* net
-    cdef uint64_t* species_below  # per rank, as in CladeSplits
+    cdef uint64_t* species_below  # per place
     cdef Way* ways                # two per rank
-    cdef Lineage* stack
-    cdef Lineage* free   # the top of the stack
-    cdef int* merger     # per number of lineages, the value that is the chance of one given pair
-    cdef Known* known    # a hash table
-    cdef size_t known_slots
-    cdef size_t known_count
-    cdef uint32_t stamp
+    cdef char* stack
+    cdef char* free   # the top of the stack
+    cdef int* merger  # per number of lineages, the value that is the chance of one given pair
+    # With the top group on an edge, where a configuration's row starts in `rows`; its probability
+    # is just before. Otherwise that probability itself, as a value of the tape.
+    cdef Configurations known
     cdef int* rows
     cdef int rows_used
 

@@ -4,153 +4,174 @@ A configuration is a set of lineages, each a clade at a place in the network. It
 not depend on the rest of the gene tree, so all trees share it. docs/search.md has the recursion.
 """
 
-from libc.stdint cimport uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from phylonet_py._core.network.net cimport NONE
+from phylonet_py._core.likelihood.configurations cimport UNKNOWN, expect, plus, recalled
 from phylonet_py._core.likelihood.product_tape cimport ONE, ZERO, reserve_affordably
-from phylonet_py._core.support.bits cimport prefetch
-from phylonet_py._core.support.rng cimport mix
 from phylonet_py._core.likelihood.transitions cimport pairs
+from phylonet_py._core.network.net cimport NONE
+from phylonet_py._core.support.arena cimport capacity_of
+from phylonet_py._core.support.control cimport Control
+from phylonet_py._core.support.rng cimport mix
 
 cdef enum:
-    CONFIGURATIONS_PER_STEP = 1 << 16  # between polls, and per step of progress
-    BOTH_SIDES = 3
-    STAMPS = 255
     CACHED_SLOTS = 1 << 15
 
 
+cdef struct Groups:
+    # At different places.
+    const Group** each
+    int count
+
+
 cdef struct Sum:
-    # As large as a Lineage, so that the stack can hold either.
     int value
     bint is_own  # whether the value was made for this sum, so that terms may be added to it
 
 
 cdef class Histories:
     def __cinit__(
-        self, CladeSplits clades not None, ProductTape tape not None, Control control not None
+        self, CladeSplits splits not None, ProductTape tape not None, Control control not None
     ):
-        self.arena = tape.arena
-        self.control = control
-        self.clades = clades
-        self.tape = tape
+        cdef int clade, count = splits.tips.shape[0]
+        self.arena, self.splits, self.tape = tape.arena, splits, tape
         self.ancestry = Ancestry()
-        cdef size_t most = clades.most_tips
-        self.merger = <int*> self.arena.take((most + 2) * sizeof(int))
-        grow_known(self)
+        self.known = Configurations(self.arena, control)
+        self.merger = <int*> self.arena.take((splits.most_tips + 2) * sizeof(int))
+        self.clades = <Clade*> self.arena.take((count + 1) * sizeof(Clade))
+        for clade in range(count):
+            self.clades[clade].key = Key(mix(clade + 1), mix(~clade))
+            self.clades[clade].species = splits.species[clade]
+            self.clades[clade].tips = splits.tips[clade]
+            self.clades[clade + 1].first_split = splits.first_split[clade + 1]
 
     cdef int restart(self, const Net* net) except -1 nogil:
-        cdef int rank, side, node, edge, child
-        self.net = net
-        self.ancestry.load(net, self.clades.species_count)
-        self.arena.reserve(&self.species_below, net.size * sizeof(uint64_t))
+        cdef int rank, side, node, edge, place
+        cdef uint64_t below
+        cdef size_t tips = self.splits.most_tips
+        self.ancestry.load(net, self.splits.species_count)
+        self.arena.reserve(&self.species_below, 3 * net.size * sizeof(uint64_t))
         self.arena.reserve(&self.ways, 2 * net.size * sizeof(Way))
-        cdef uint64_t* below = self.species_below
         for rank in range(net.size):
             node = self.ancestry.order[rank]
-            below[rank] = self.clades.species[node] if node < self.clades.species_count else 0
-            for side in range(2):
-                edge = net.nodes[node].below[side]
-                if edge != NONE:
-                    below[rank] |= below[self.ancestry.rank[edge >> 1]]
-        for rank in range(net.size):
-            node = self.ancestry.order[rank]
+            below = self.clades[node].species if node < self.splits.species_count else 0
             for side in range(2):
                 edge = net.nodes[node].below[side]
                 self.ways[2 * rank + side] = Way(NONE, 0)
                 if edge != NONE:
-                    child = self.ancestry.rank[edge >> 1]
-                    self.ways[2 * rank + side] = Way(3 * child + 1 + (edge & 1), below[child])
-        for node in range(2, self.clades.most_tips + 1):
+                    place = 3 * self.ancestry.rank[edge >> 1] + 1 + (edge & 1)
+                    self.ways[2 * rank + side] = Way(place, self.species_below[place])
+                    below |= self.species_below[place]
+            for place in range(3 * rank, 3 * rank + 3):
+                self.species_below[place] = below
+        for node in range(2, <int> tips + 1):
             self.merger[node] = self.tape.constant(1 / pairs(node))
-        # Along one path of the recursion each edge, node and coalescence takes a frame, and each
-        # look for independent parts two.
-        cdef size_t frames = 12 * net.size + 5 * self.clades.most_tips + 4
-        self.arena.reserve(&self.stack, frames * self.clades.most_tips * sizeof(Lineage))
-        self.known_count = self.rows_used = 0
-        self.stamp = self.stamp % STAMPS + 1
-        if self.stamp == 1:
-            memset(self.known, 0, self.known_slots * sizeof(Known))
+        # Along one path of the recursion a node and its edges push at most 10 arrays, and a
+        # coalescence one.
+        self.arena.reserve(&self.stack, (10 * net.size + tips + 1) * (tips + 2) * sizeof(Group*))
+        self.known.clear()
+        self.rows_used = 0
         return 0
 
     cdef int gene_tree(self, int clade) except -1 nogil:
-        self.stack[0] = Lineage(clade, 3 * (self.net.size - 1) + 1)
-        self.free = self.stack + self.clades.most_tips
-        return above_root(self, self.stack, 1, key_of(self.stack, 1))
+        self.free = self.stack
+        cdef Group group = new_group(self, 3 * self.ancestry.size - 2, self.clades[clade].tips)
+        join(self, &group, clade)
+        return above_root(self, &group)
 
 
-cdef int probability(Histories self, Lineage* lineages, int count) except -1 nogil:
-    """The array has room for every tip of its lineages, and is left as it was."""
-    if count == 0:
+cdef inline void* push(Histories self, size_t count, size_t size) noexcept nogil:
+    """Room on the stack, until `free` is set back."""
+    cdef char* room = self.free
+    self.free += (count * size + 7) & ~7
+    return room
+
+
+cdef inline Groups new_groups(Histories self, int room) noexcept nogil:
+    return Groups(<const Group**> push(self, room, sizeof(Group*)), 0)
+
+
+cdef inline void enlist(Groups* groups, const Group* group, bint wanted) noexcept nogil:
+    """Takes room for it in any case."""
+    groups.each[groups.count] = group
+    groups.count += wanted
+
+
+cdef inline Group new_group(Histories self, int place, int room) noexcept nogil:
+    return Group(Key(0, 0), 0, 0, 0, <int*> push(self, room, sizeof(int)), place)
+
+
+cdef inline void join(Histories self, Group* group, int clade) noexcept nogil:
+    group.key = plus(group.key, self.clades[clade].key)
+    group.species |= self.clades[clade].species
+    group.tips += self.clades[clade].tips
+    group.clades[group.count] = clade
+    group.count += 1
+
+
+cdef inline Key placed(Key key, int place) noexcept nogil:
+    """What a group adds to the key of a configuration."""
+    cdef uint64_t word = mix(key.first + place)
+    return Key(word, word * (key.second | 1))
+
+
+cdef inline Key key_of(Groups groups) noexcept nogil:
+    cdef Key key = Key(0, 0)
+    cdef int index
+    for index in range(groups.count):
+        key = plus(key, placed(groups.each[index].key, groups.each[index].place))
+    return key
+
+
+cdef int probability(Histories self, Groups groups) except -1 nogil:
+    """Groups that cannot have met the top one are a factor of their own. Reorders the groups."""
+    if groups.count == 0:
         return ONE
-    cdef int index, top = 0, bottom = lineages[0].place
-    for index in range(count):
-        top = max(top, lineages[index].place)
-        bottom = min(bottom, lineages[index].place)
-    if top != bottom:
-        return by_independent_parts(self, lineages, count, top)
-    return of_one_part(self, lineages, count, top, key_of(lineages, count))
+    cdef const Group** each = groups.each
+    cdef int index, top = 0, joined = 1, checked = 0
+    for index in range(1, groups.count):
+        top = index if each[index].place > each[top].place else top
+    each[0], each[top] = each[top], each[0]
+    while checked < joined < groups.count:
+        for index in range(joined, groups.count):
+            if can_have_met(self, each[checked], each[index]):
+                each[joined], each[index] = each[index], each[joined]
+                joined += 1
+        checked += 1
+    cdef Groups others = Groups(each + 1, joined - 1)
+    if joined == 1 and is_certain(self, each[0]):
+        return probability(self, Groups(each + 1, groups.count - 1))
+    cdef Key key = key_of(others)
+    expect(self.known, plus(key, placed(each[0].key, each[0].place)))
+    cdef int first, second = ONE
+    if joined < groups.count:
+        second = probability(self, Groups(each + joined, groups.count - joined))
+    if second == ZERO:
+        return ZERO
+    if each[0].place % 3:
+        first = down_edge(self, each[0][0], others, key)
+    else:
+        first = down_node(self, each[0], others, key)
+    if first == ONE or second == ONE:
+        return second if first == ONE else first
+    return self.tape.add_product(ZERO, first, second)
 
 
-cdef inline int of_one_part(
-    Histories self, Lineage* lineages, int count, int top, Key key
-) except -1 nogil:
-    if count == 1 and is_certain(self, lineages[0]):
-        return ONE
-    if top % 3:
-        return down_edge(self, lineages, count, top, key)
-    return down_node(self, lineages, count, top, key)
+cdef inline bint can_have_met(Histories self, const Group* one, const Group* other) noexcept nogil:
+    cdef uint64_t common = self.species_below[one.place] & self.species_below[other.place]
+    return (common & one.species != 0) & (common & other.species != 0)
 
 
-cdef inline bint is_certain(Histories self, Lineage lineage) noexcept nogil:
+cdef inline bint is_certain(Histories self, const Group* group) noexcept nogil:
     """Whether this is a lone tip at a place that all its paths pass."""
-    if lineage.clade >= self.clades.species_count:
+    if group.tips > 1:
         return False
-    cdef int rank = self.ancestry.rank[lineage.clade], target = lineage.place // 3
-    if lineage.place % 3 and self.ancestry.places[target].parent[1] != NONE:
+    cdef int rank = self.ancestry.rank[group.clades[0]], target = group.place // 3
+    if group.place % 3 and self.ancestry.places[target].parent[1] != NONE:
         return False
     while rank < target:
         rank = self.ancestry.places[rank].dominator
     return rank == target
-
-
-cdef int by_independent_parts(
-    Histories self, const Lineage* lineages, int count, int top
-) except -1 nogil:
-    """Lineages that cannot have met those at the top place are a factor of their own."""
-    cdef Lineage* part = self.free
-    cdef Lineage* rest = part + self.clades.most_tips
-    cdef int index, joined = 0, left = 0, checked = 0
-    cdef const uint64_t* below = self.species_below
-    cdef const uint64_t* species = &self.clades.species[0]
-    cdef uint64_t ours, under_ours, under_theirs
-    cdef Lineage other
-    cdef bint meets
-    for index in range(count):
-        meets = lineages[index].place == top
-        part[joined] = rest[left] = lineages[index]
-        joined, left = joined + meets, left + (not meets)
-    while checked < joined and left:
-        under_ours = below[<unsigned> part[checked].place // 3]
-        ours, count, left = species[part[checked].clade] & under_ours, left, 0
-        for index in range(count):
-            other = rest[index]
-            under_theirs = below[<unsigned> other.place // 3]
-            meets = (under_theirs & ours != 0) & (
-                under_theirs & under_ours & species[other.clade] != 0
-            )
-            part[joined] = rest[left] = other
-            joined, left = joined + meets, left + (not meets)
-        checked += 1
-    cdef Key key = key_of(part, joined)
-    prefetch(home_of(self, key.first))
-    self.free = rest + self.clades.most_tips
-    cdef int second = probability(self, rest, left)
-    cdef int first = ZERO if second == ZERO else of_one_part(self, part, joined, top, key)
-    self.free = part
-    if first == ONE or second == ONE:
-        return second if first == ONE else first
-    return self.tape.add_product(ZERO, first, second)
 
 
 cdef inline int ways_down(Histories self, int clade, int rank) noexcept nogil:
@@ -158,53 +179,59 @@ cdef inline int ways_down(Histories self, int clade, int rank) noexcept nogil:
     cdef const Way* ways = self.ways + 2 * rank
     if ways[0].place == NONE:
         return clade == self.ancestry.order[rank]
-    cdef uint64_t species = self.clades.species[clade]
+    cdef uint64_t species = self.clades[clade].species
     return (not species & ~ways[0].species) | (not species & ~ways[1].species) << 1
 
 
-cdef int down_node(Histories self, Lineage* lineages, int count, int top, Key key) except -1 nogil:
+cdef int down_node(Histories self, const Group* group, Groups others, Key key) except -1 nogil:
     """Only a configuration with a choice is remembered: the others are quicker to redo."""
-    cdef const Way* ways = self.ways + 2 * (top // 3)
-    cdef Lineage* lowered = self.free
-    cdef int index, sides, value, left = 0
-    cdef bint has_choice = False
-    for index in range(count):
-        lowered[left] = lineages[index]
-        if lineages[index].place == top:
-            sides = ways_down(self, lineages[index].clade, top // 3)
-            if not sides:
-                return ZERO
-            has_choice |= sides == BOTH_SIDES
-            if sides != BOTH_SIDES:
-                lowered[left].place = ways[sides >> 1].place
-        left += lowered[left].place != NONE
+    cdef char* free = self.free
+    cdef int index, value, rank = group.place // 3
+    cdef const Way* ways = self.ways + 2 * rank
+    cdef Group[3] going  # left, right, and either way
+    for index in range(3):
+        going[index] = new_group(self, ways[index & 1].place, group.tips)
+    for index in range(group.count if ways[0].place != NONE else 0):
+        join(self, &going[ways_down(self, group.clades[index], rank) - 1], group.clades[index])
     cdef Sum total = Sum(ZERO, False)
-    self.free = lowered + self.clades.most_tips
-    if has_choice:
-        value = recalled(self, key)
-        if value == NONE:
-            each_descent(self, lowered, left, top, 0, &total)
-            value = remember(self, key, total.value)
-    else:
-        value = probability(self, lowered, left)
-    self.free = lowered
+    key = plus(key, placed(group.key, group.place))
+    value = recalled(self.known, key) if going[2].count else UNKNOWN
+    if value == UNKNOWN:
+        each_descent(self, going, others, &total)
+        value = self.known.remember(key, total.value) if going[2].count else total.value
+    self.free = free
     return value
 
 
-cdef int each_descent(
-    Histories self, Lineage* lineages, int count, int top, int index, Sum* total
-) except -1 nogil:
-    """Adds every way for the lineages from `index` on that are still at `top` to pick a child."""
-    while index < count and lineages[index].place != top:
-        index += 1
+cdef int each_descent(Histories self, Group* going, Groups others, Sum* total) except -1 nogil:
+    """Adds every way for the lineages that could go either way to pick a child."""
+    cdef Group before
     cdef int side
-    if index == count:
-        return add(self, total, probability(self, lineages, count))
+    if going[2].count == 0:
+        return add(self, total, probability_with(self, others, &going[0], &going[1]))
+    going[2].count -= 1
     for side in range(2):
-        lineages[index].place = self.ways[2 * (top // 3) + side].place
-        each_descent(self, lineages, count, top, index + 1, total)
-    lineages[index].place = top
+        before = going[side]
+        join(self, &going[side], going[2].clades[going[2].count])
+        each_descent(self, going, others, total)
+        going[side] = before
+    going[2].count += 1
     return 0
+
+
+cdef inline int probability_with(
+    Histories self, Groups others, const Group* left, const Group* right
+) except -1 nogil:
+    cdef char* free = self.free
+    cdef Groups groups = new_groups(self, others.count + 2)
+    cdef int index
+    for index in range(others.count):
+        enlist(&groups, others.each[index], True)
+    enlist(&groups, left, left.count > 0)
+    enlist(&groups, right, right.count > 0)
+    cdef int value = probability(self, groups)
+    self.free = free
+    return value
 
 
 cdef inline int add(Histories self, Sum* total, int term) except -1 nogil:
@@ -220,194 +247,129 @@ cdef inline int add(Histories self, Sum* total, int term) except -1 nogil:
     return 0
 
 
-cdef int above_root(Histories self, Lineage* lineages, int count, Key key) except -1 nogil:
+cdef int above_root(Histories self, const Group* group) except -1 nogil:
     """Above the root every coalescence happens sooner or later, so they need not be counted."""
-    cdef int value = recalled(self, key)
-    if value != NONE:
+    cdef Key key = placed(group.key, group.place)
+    cdef int value = recalled(self.known, key)
+    if value != UNKNOWN:
         return value
     cdef Sum deeper = Sum(ZERO, False)
-    cdef Lineage whole
-    cdef int index, split
-    for index in range(count):
-        whole = lineages[index]
-        for split in range(
-            self.clades.first_split[whole.clade], self.clades.first_split[whole.clade + 1]
-        ):
-            value = above_root(
-                self, lineages, count + 1, undo(self, lineages, count, index, whole, split, key)
-            )
-            add(self, &deeper, value)
-        lineages[index] = whole
-    value = at_bottom(self, lineages, count, lineages[0].place)
+    cdef Group earlier
+    cdef int index, clade, split
+    expect_undone(self, group, Key(0, 0))
+    value = at_bottom(self, group, Groups(NULL, 0))
+    for index in range(group.count):
+        clade = group.clades[index]
+        for split in range(self.clades[clade].first_split, self.clades[clade + 1].first_split):
+            earlier = undo(self, group, index, clade, split)
+            add(self, &deeper, above_root(self, &earlier))
+        group.clades[index] = clade
     if deeper.value != ZERO:
         value = self.tape.add_product(
-            self.tape.add_product(ZERO, value, ONE), self.merger[count + 1], deeper.value
+            self.tape.add_product(ZERO, value, ONE), self.merger[group.count + 1], deeper.value
         )
-    return remember(self, key, value)
+    return self.known.remember(key, value)
 
 
-cdef int down_edge(Histories self, Lineage* lineages, int count, int top, Key key) except -1 nogil:
-    cdef int row = recalled(self, key), total = ZERO
-    if row != NONE and self.rows[row - 1] != NONE:
+cdef int down_edge(Histories self, Group group, Groups others, Key key) except -1 nogil:
+    cdef int row = undone(self, &group, others, key)
+    if self.rows[row - 1] != NONE:
         return self.rows[row - 1]
-    cdef int index, histories, leaving = 0, tips = 0
-    cdef int edge = 2 * self.ancestry.order[top // 3] + top % 3 - 1
-    for index in range(count):
-        if lineages[index].place == top:
-            leaving += 1
-            tips += self.clades.tips[lineages[index].clade]
-    row = undone(self, lineages, count, top, tips - leaving, key)
-    for index in range(tips - leaving + 1):
+    cdef int index, histories, total = ZERO
+    cdef int edge = 2 * self.ancestry.order[group.place // 3] + group.place % 3 - 1
+    for index in range(group.tips - group.count + 1):
         histories = self.rows[row + index]
         if histories != ZERO:
             total = self.tape.add_product(
-                total, self.tape.crossing(edge, leaving + index, leaving), histories
+                total, self.tape.crossing(edge, group.count + index, group.count), histories
             )
     self.rows[row - 1] = total
     return total
 
 
-cdef int undone(
-    Histories self, Lineage* lineages, int count, int top, int mergers, Key key
-) except -1 nogil:
+cdef inline int undone(Histories self, const Group* group, Groups others, Key key) except -1 nogil:
     """A row whose j-th value sums, over the orders in which j coalescences on the edge can be
     undone, the probability of the lineages that then stand at the bottom of the edge."""
-    cdef int row = recalled(self, key)
-    if row != NONE:
-        return row
+    cdef Key whole = plus(key, placed(group.key, group.place))
+    cdef int row = recalled(self.known, whole)
+    return self.known.remember(whole, new_row(self, group, others, key)) if row == UNKNOWN else row
+
+
+cdef int new_row(Histories self, const Group* group, Groups others, Key key) except -1 nogil:
+    cdef int mergers = group.tips - group.count
+    expect_undone(self, group, key)
+    cdef int index, clade, split, row, j, value = at_bottom(self, group, others)
+    cdef Group earlier
+    cdef char* free = self.free
+    cdef Sum* sums = <Sum*> memset(push(self, mergers, sizeof(Sum)), 0, mergers * sizeof(Sum))
+    for index in range(group.count if mergers else 0):
+        clade = group.clades[index]
+        for split in range(self.clades[clade].first_split, self.clades[clade + 1].first_split):
+            earlier = undo(self, group, index, clade, split)
+            row = undone(self, &earlier, others, key)
+            for j in range(mergers):
+                add(self, &sums[j], self.rows[row + j])
+        group.clades[index] = clade
+    self.free = free
     row = self.rows_used + 1
     self.rows_used += mergers + 2
-    reserve_affordably(self.arena, &self.rows, self.rows_used * sizeof(int))
-    if mergers:
-        prefetch_undone(self, lineages, count, top, key)
-    cdef int index, split, deeper, j, value = at_bottom(self, lineages, count, top)
-    cdef Lineage whole
-    cdef Sum* sums = <Sum*> memset(self.free, 0, mergers * sizeof(Sum))
-    self.free += mergers
-    for index in range(count if mergers else 0):
-        whole = lineages[index]
-        if whole.place != top:
-            continue
-        for split in range(
-            self.clades.first_split[whole.clade], self.clades.first_split[whole.clade + 1]
-        ):
-            deeper = undone(
-                self, lineages, count + 1, top, mergers - 1,
-                undo(self, lineages, count, index, whole, split, key),
-            )
-            for j in range(mergers):
-                add(self, &sums[j], self.rows[deeper + j])
-        lineages[index] = whole
-    self.free -= mergers
+    if self.rows_used * sizeof(int) > capacity_of(self.rows):
+        reserve_affordably(self.arena, &self.rows, self.rows_used * sizeof(int))
     self.rows[row - 1], self.rows[row] = NONE, value
     for j in range(mergers):
         self.rows[row + j + 1] = sums[j].value
-    return remember(self, key, row)
+    return row
 
 
-cdef inline void prefetch_undone(
-    Histories self, const Lineage* lineages, int count, int top, Key key
+cdef inline Key key_undone(Histories self, Key key, int clade, int split) noexcept nogil:
+    cdef Key gone = self.clades[clade].key
+    key = plus(key, self.clades[self.splits.splits[split, 0]].key)
+    key = plus(key, self.clades[self.splits.splits[split, 1]].key)
+    return Key(key.first - gone.first, key.second - gone.second)
+
+
+cdef inline Group undo(
+    Histories self, const Group* group, int index, int clade, int split
 ) noexcept nogil:
-    """Waiting for the entries of a large table would take a third of the time."""
-    cdef Lineage[2] halves
-    cdef int index, split
-    for index in range(count if self.known_slots > CACHED_SLOTS else 0):
-        split = self.clades.first_split[lineages[index].clade]
-        if lineages[index].place == top and self.clades.tips[lineages[index].clade] > 1:
-            prefetch(home_of(self, undo(self, halves, 1, 0, lineages[index], split, key).first))
+    """The group with two halves for the clade at `index`, which the caller must put back."""
+    cdef Group earlier = group[0]
+    earlier.key = key_undone(self, group.key, clade, split)
+    earlier.clades[index] = self.splits.splits[split, 0]
+    earlier.clades[earlier.count] = self.splits.splits[split, 1]
+    earlier.count += 1
+    return earlier
 
 
-cdef inline Key undo(
-    Histories self, Lineage* lineages, int count, int index, Lineage whole, int split, Key key
-) noexcept nogil:
-    """Puts the two halves of `whole` at `index` and at `count`, and gives the new key."""
-    lineages[index] = Lineage(self.clades.splits[split, 0], whole.place)
-    lineages[count] = Lineage(self.clades.splits[split, 1], whole.place)
-    cdef Key gone = part_of_key(whole)
-    cdef Key left = part_of_key(lineages[index]), right = part_of_key(lineages[count])
-    return Key(
-        key.first - gone.first + left.first + right.first,
-        key.second - gone.second + left.second + right.second,
-    )
+cdef inline void expect_undone(Histories self, const Group* group, Key key) noexcept nogil:
+    cdef int index, clade
+    cdef Key earlier
+    for index in range(group.count if self.known.slots > CACHED_SLOTS else 0):
+        clade = group.clades[index]
+        if self.clades[clade].tips > 1:
+            earlier = key_undone(self, group.key, clade, self.clades[clade].first_split)
+            expect(self.known, plus(key, placed(earlier, group.place)))
 
 
-cdef int at_bottom(Histories self, const Lineage* lineages, int count, int top) except -1 nogil:
-    cdef Lineage* lowered = self.free
-    cdef int index
-    for index in range(count):
-        lowered[index] = lineages[index]
-        if lineages[index].place == top:
-            if not ways_down(self, lineages[index].clade, top // 3):
-                return ZERO
-            lowered[index].place -= top % 3
-    self.free = lowered + self.clades.most_tips
-    cdef int value = probability(self, lowered, count)
-    self.free = lowered
+cdef int at_bottom(Histories self, const Group* group, Groups others) except -1 nogil:
+    """At a reticulation the group joins the one that has come down the other edge."""
+    cdef int index, member, rank = group.place // 3
+    for index in range(group.count):
+        if not ways_down(self, group.clades[index], rank):
+            return ZERO
+    cdef char* free = self.free
+    cdef Groups groups = new_groups(self, others.count + 1)
+    cdef Group lowered = group[0]
+    cdef const Group* other
+    lowered.place = 3 * rank
+    for index in range(others.count):
+        other = others.each[index]
+        enlist(&groups, other, other.place != lowered.place)
+        if other.place == lowered.place:
+            lowered.clades = <int*> push(self, group.tips + other.tips, sizeof(int))
+            memcpy(lowered.clades, group.clades, group.count * sizeof(int))
+            for member in range(other.count):
+                join(self, &lowered, other.clades[member])
+    enlist(&groups, &lowered, True)
+    cdef int value = probability(self, groups)
+    self.free = free
     return value
-
-
-cdef inline Key part_of_key(Lineage lineage) noexcept nogil:
-    cdef uint64_t word = mix((<uint64_t> lineage.clade + 1) << 32 | lineage.place)
-    return Key(word, word * (word >> 29 | 1))
-
-
-cdef inline Key key_of(const Lineage* lineages, int count) noexcept nogil:
-    cdef Key part, key = Key(0, 0)
-    cdef int index
-    for index in range(count):
-        part = part_of_key(lineages[index])
-        key = Key(key.first + part.first, key.second + part.second)
-    return key
-
-
-cdef inline uint32_t mark_of(Histories self, Key key) noexcept nogil:
-    return <uint32_t> (key.second >> 32) & ~STAMPS | self.stamp
-
-
-cdef inline bint is_used(Histories self, const Known* known) noexcept nogil:
-    return known.mark & STAMPS == self.stamp
-
-
-cdef inline Known* home_of(Histories self, size_t slot) noexcept nogil:
-    return &self.known[slot & (self.known_slots - 1)]
-
-
-cdef inline Known* slot_of(Histories self, uint64_t first, uint32_t mark) noexcept nogil:
-    cdef size_t slot = first
-    cdef Known* known = home_of(self, slot)
-    while is_used(self, known) and (known.first != first or known.mark != mark):
-        slot += 1
-        known = home_of(self, slot)
-    return known
-
-
-cdef inline int recalled(Histories self, Key key) noexcept nogil:
-    cdef const Known* known = slot_of(self, key.first, mark_of(self, key))
-    return known.found if is_used(self, known) else NONE
-
-
-cdef int remember(Histories self, Key key, int found) except -1 nogil:
-    if 2 * self.known_count > self.known_slots:
-        grow_known(self)
-    slot_of(self, key.first, mark_of(self, key))[0] = Known(key.first, mark_of(self, key), found)
-    self.known_count += 1
-    if self.known_count % CONFIGURATIONS_PER_STEP == 0:
-        self.control.count_step()
-        self.control.poll()
-    return found
-
-
-cdef int grow_known(Histories self) except -1 nogil:
-    cdef Known* old = self.known
-    cdef Known* larger = NULL
-    cdef size_t slot, old_slots = self.known_slots, slots = max(2 * self.known_slots, 256)
-    reserve_affordably(self.arena, &larger, slots * sizeof(Known))
-    self.known = <Known*> memset(larger, 0, slots * sizeof(Known))
-    self.known_slots = slots
-    for slot in range(old_slots):
-        if is_used(self, &old[slot]):
-            slot_of(self, old[slot].first, old[slot].mark)[0] = old[slot]
-        if slot % (16 * CONFIGURATIONS_PER_STEP) == 0:
-            self.control.check()
-    self.arena.release(old)
-    return 0
