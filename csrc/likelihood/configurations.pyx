@@ -20,7 +20,7 @@ cdef class Configurations:
 
     cdef int remember(self, Key key, int found) except -1 nogil:
         cdef uint32_t mark = mark_of(self, key)
-        if 2 * self.count > self.slots:
+        if 3 * self.count > 2 * self.slots:
             grow(self)
         slot_of(self, key.first, mark)[0] = Known(key.first, mark, found)
         self.count += 1

@@ -18,7 +18,7 @@ cdef enum:
     CACHE_LINE = 64
     PAGE = 4096
     # From this size on, page faults and address look-ups take much of the time of a table.
-    LARGE = 4 << 20
+    LARGE = 32 << 20
 
 
 cdef int out_of_memory() except -1 with gil:
@@ -62,7 +62,8 @@ cdef class Arena:
         cdef size_t held = capacity_of(memory)
         if memory != NULL and size <= held:
             return 0
-        size = max(size, held + held // 2)
+        # A small block is copied to fresh pages when it grows, and its spare ones cost nothing.
+        size = max(size, held + held // 2, min(4 * held, LARGE // 2))
         if self.limit and self.used + size - held > self.limit:
             return out_of_memory()
         cdef Block* block = resized(NULL if memory == NULL else <Block*> memory - 1, size)
