@@ -1,12 +1,14 @@
 """python -m benchmarks [SUITE ...]: times phylonet-py beside other programs and releases."""
 
 import argparse
+import compileall
 import platform
 import time
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+import phylonet_py
 from benchmarks.arguments import existing
 from benchmarks.bench import Bench
 from benchmarks.inputs import Inputs
@@ -30,7 +32,7 @@ SUITES = (
     "companions",
     "bootstrap",
 )
-ONLY_PRINTED = ("api", "real", "scaling", "set_lists", "bootstrap")
+ONLY_PRINTED = ("api", "real", "scaling", "set_lists")
 _PLACEHOLDERS = {
     "jar": "PhyloNet.jar",
     "release": "OLD_PYTHON",
@@ -42,13 +44,15 @@ _PLACEHOLDERS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parse(arguments)
+    # As an installation would, or PYTHONDONTWRITEBYTECODE makes each start compile the source.
+    compileall.compile_dir(Path(phylonet_py.__file__).parent, quiet=1)
     store = Store(options.store)
     bench = Bench(
         Inputs(options.seed, store, options.sets, options.real),
         PhyloNet(options.jar, store, options.slow),
         options.phynetpy,
         options.quick,
-        options.release and Release(options.release, store),
+        options.release and Release(options.release),
     )
     for name in options.suites or SUITES:
         began = time.perf_counter()

@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from benchmarks import tables
 from benchmarks.inputs import Inputs
 from benchmarks.phylonet import PhyloNet
-from benchmarks.process import INPUT, Measurement, measure
+from benchmarks.process import INPUT, Measurement, in_turn, measure
 from benchmarks.release import Release
 from benchmarks.workloads import Workload
 
@@ -28,7 +29,24 @@ class Bench:
 
     def run(self, script: str) -> Measurement:
         """Runs a PhyloNet file through phylonet-py's command line."""
-        return measure([*PHYLONET_PY, INPUT, "0.001", str(self.inputs.seed)], script)
+        return measure([*PHYLONET_PY, *self.script_arguments], script)
+
+    @property
+    def script_arguments(self) -> list[str]:
+        return [INPUT, "0.001", str(self.inputs.seed)]
+
+    @property
+    def release_name(self) -> str:
+        return self.release.version if self.release else "The release"
+
+    def beside_release(
+        self, arguments: list[str], script: str
+    ) -> tuple[Measurement, Measurement | None]:
+        ours = partial(measure, [*PHYLONET_PY, *arguments], script)
+        if self.release is None:
+            return ours(), None
+        first, second = in_turn(ours, partial(self.release.run, arguments, script))
+        return first, second
 
     def side_by_side(self, workloads: Iterable[Workload]) -> str:
         """A table of both programs on the same files."""

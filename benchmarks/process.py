@@ -5,12 +5,15 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 INPUT = "input.nex"
 _STOPWATCH = Path(__file__).resolve().with_name("stopwatch.py")
+# Commands this short are measured so many times.
+_SHORT_SECONDS = 6
+_ROUNDS = 5
 _SCORE = re.compile(
     r"Total (?:log probability|number of extra lineages): ?(-?[\d.]+(?:E-?\d+)?)"
     r"|; (\S+) extra lineages in total"
@@ -51,3 +54,14 @@ def measure(command: Sequence[str | Path], text: str = "") -> Measurement:
             raise RuntimeError(f"{command} failed: {done.stdout[-500:]}{done.stderr[-1500:]}")
         cpu, wall, megabytes = map(float, report.read_text().split())
     return Measurement(cpu, wall, megabytes, done.stdout)
+
+
+def in_turn(*runs: Callable[[], Measurement]) -> list[Measurement]:
+    """The median of each by wall time. They take turns, so that a busy spell slows them alike."""
+    rounds = [[run() for run in runs]]
+    if all((each.wall or 0) < _SHORT_SECONDS for each in rounds[0]):
+        rounds += [[run() for run in runs] for _ in range(_ROUNDS - 1)]
+    return [
+        sorted(each, key=lambda measured: measured.wall or 0)[len(rounds) // 2]
+        for each in zip(*rounds, strict=True)
+    ]

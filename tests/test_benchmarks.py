@@ -11,7 +11,7 @@ from benchmarks.accuracy import __main__ as accuracy
 from benchmarks.accuracy.sets import known_sets
 from benchmarks.pages import DOCS
 from benchmarks.phylonet import PhyloNet
-from benchmarks.process import Measurement, measure
+from benchmarks.process import Measurement, in_turn, measure
 from benchmarks.release import Release
 from benchmarks.sequences import FREQUENCIES, evolve
 from benchmarks.simulation import random_network, simulate
@@ -63,9 +63,9 @@ def test_suites_write_their_tables_into_the_page(tmp_path, capsys):
     page = tmp_path / "performance.md"
     page.write_text((DOCS / "performance.md").read_text())
     before = {name: section(page, name) for name in {*suites.SUITES} - {*suites.ONLY_PRINTED}}
-    chosen = ["inference", "quality", "set_lists", "bootstrap"]
+    chosen = ["inference", "quality", "bootstrap", "set_lists"]
     suites.main([*chosen, "--quick", "--store", str(tmp_path), "--write", str(page)])
-    assert {name for name in before if section(page, name) != before[name]} == set(chosen[:2])
+    assert {name for name in before if section(page, name) != before[name]} == set(chosen[:3])
     assert "## set_lists\n\n| Set" in capsys.readouterr().out
     row = section(page, "inference").splitlines()[2].strip("| ").split(" | ")
     assert float(row[2]) >= float(row[1]) - 0.1 and row[-1] == "not run"
@@ -104,12 +104,22 @@ def test_a_release_runs_apart_from_the_checkout(tmp_path):
     python = tmp_path / "python"
     python.write_text('#!/bin/sh\necho "$1 Total log probability: -2.5 0.0.9"\n')
     python.chmod(0o755)
-    release = Release(python, Store(tmp_path))
-    measured = release.run("#NEXUS", 1)
+    release = Release(python)
+    measured = release.run(["input.nex"], "#NEXUS")
     assert (release.version, measured.score) == ("0.0.9", -2.5)
     assert measured.output.startswith("-I ")
-    python.unlink()
-    assert release.run("#NEXUS", 1) == measured
+
+
+@pytest.mark.parametrize(("first", "rounds", "median"), [(5.0, 5, 3.0), (60.0, 1, 60.0)])
+def test_short_commands_take_turns_and_give_their_medians(first, rounds, median):
+    calls, walls = [], iter([first, 1.0, 4.0, 2.0, 3.0])
+
+    def run(name, wall):
+        calls.append(name)
+        return Measurement(wall, wall, 0, name)
+
+    one, other = in_turn(lambda: run("a", next(walls)), lambda: run("b", 0.5))
+    assert (calls, one.cpu, other.output) == (["a", "b"] * rounds, median, "b")
 
 
 @pytest.mark.parametrize(("make", "tips"), [(estimated, 18), (half_missing, 9), (ladder, 18)])

@@ -1,12 +1,23 @@
 import math
 from collections import Counter
+from contextlib import closing
 from itertools import combinations
 from random import Random
 
 import numpy as np
 import pytest
 
-from phylonet_py import InputError, Network, TripleScorer, read_gene_trees, score
+from phylonet_py import (
+    InputError,
+    Network,
+    SearchSettings,
+    TripleScorer,
+    read_gene_trees,
+    score,
+    simulate_gene_trees,
+)
+from phylonet_py._core.support.control import Control
+from phylonet_py.search.search import Search
 from tests import coalescent_oracle, textbook
 from tests.generators import random_network, random_tree, taxon_names
 
@@ -82,6 +93,38 @@ def test_probabilities_agree_with_msprime():
 
 def test_a_tiny_probability_keeps_its_digits():
     assert score("((A,B):70,C);", "((A,C),B);") == pytest.approx(-70 - math.log(3), rel=1e-14)
+
+
+def test_a_product_of_small_steps_does_not_underflow():
+    network = "((((A,B):400,C):400,D):1,E);"
+    assert score(network, "((A,D),B);") == pytest.approx(-800 - math.log(3), rel=1e-12)
+
+
+@pytest.mark.parametrize(("taxa", "reticulations"), [(70, 3), (30, 10)])
+def test_slopes_hold_in_large_networks(taxa, reticulations):
+    rng = Random(taxa)
+    network = random_network(rng, taxa, reticulations)
+    scorer = TripleScorer([random_tree(rng, network.taxa) for _ in range(3)])
+    compiled, lengths = scorer.compile(network), np.array([e.length for e in network.edges])
+    along = np.array([rng.gauss(0, 1e-6) for _ in lengths])
+    change = compiled.score(lengths + along) - compiled.score(lengths - along)
+    assert 2 * compiled.gradient(lengths)[0] @ along == pytest.approx(change, rel=1e-5)
+
+
+@pytest.mark.parametrize("weight", [1, 0.3])
+def test_a_search_scores_as_direct_sums_do_whatever_it_saw_before(weight):
+    """Unrelated networks cut the order of the species, and fill the memory of class counts."""
+    rng = Random(1)
+    networks = [random_network(rng, 20, number % 4) for number in range(12)]
+    trees = simulate_gene_trees(networks[0], 30, seed=1)
+    scorer = TripleScorer(trees.with_weights(np.full(30, weight)))
+    run = Search(scorer, SearchSettings(3)).tasks()[0]
+    for _ in range(2):
+        with closing(run.searcher(scorer, Control())) as searcher:
+            for network in networks + rng.sample(networks, 12):
+                point = searcher.start(run.point(network))
+                direct = scorer.score(point.network(scorer.species))
+                assert point.score == pytest.approx(direct, rel=1e-11)
 
 
 def test_an_impossible_triple_counts_only_if_it_was_seen():

@@ -1,21 +1,25 @@
-"""The cost of bootstrap support, in default inferences."""
+"""The whole workflow with bootstrap support and its report, beside an earlier release."""
 
 from collections.abc import Iterator
 
 from benchmarks import tables
 from benchmarks.bench import Bench
-from benchmarks.timing import timed
-from phylonet_py import SearchSettings, bootstrap, infer, read_loci
-
-HEADER = ("Set", "One default inference", "Replicates", "CPU", "In default inferences")
+from benchmarks.process import INPUT
 
 
 def run(bench: Bench) -> Iterator[str]:
-    name, replicates = ("n8h1", 3) if bench.quick else ("n20h2", 100)
-    data, seed = bench.inputs.standard(name), bench.inputs.seed
-    trees, reticulations = data.trees, data.network.reticulations
-    once, _ = timed(lambda: infer(trees, reticulations, seed=seed))
-    settings = SearchSettings(reticulations, seed=seed)
-    cpu, _ = timed(lambda: bootstrap(read_loci(trees), settings, replicates))
-    row = [name, tables.seconds(once), replicates, tables.seconds(cpu), tables.rounded(cpu / once)]
-    yield tables.table(HEADER, [row])
+    inputs, rows = bench.inputs, []
+    most, replicates = (1, 2) if bench.quick else (3, 100)
+    command = f"infer {INPUT} -k {most} --bootstrap {replicates} --seed {inputs.seed} --threads 1"
+    sets = (
+        [inputs.standard("n8h1")]
+        if bench.quick
+        else [inputs.yeast(), *map(inputs.standard, ("n30h3", "n50h3"))]
+    )
+    for data in filter(None, sets):
+        ours, theirs = bench.beside_release(command.split(), data.script(""))
+        old = theirs and theirs.cpu
+        rows.append(
+            [data.name, tables.seconds(ours.cpu), tables.seconds(old), tables.ratio(old, ours.cpu)]
+        )
+    yield tables.table(["Set", "CPU", f"{bench.release_name}'s CPU", "CPU ratio"], rows)

@@ -18,9 +18,9 @@ def run(bench: Bench) -> Iterator[str]:
         command = f"InferNetwork_MPL (all) {data.network.reticulations}"
         ours = bench.run(data.script(command))
         script = data.script(f"{command} -x {runs}")
-        theirs = release.run(script, bench.inputs.seed) if release and runs else None
+        theirs = release.run(bench.script_arguments, script) if release and runs else None
         rows.append([name, *tables.brief_usage(ours), runs, *tables.brief_usage(theirs)])
-    name = release.version if release else "The release"
+    name = bench.release_name
     yield tables.table(
         ["Set", "Score of ten runs", "CPU", "Memory", f"{name}'s runs", "Score", "CPU", "Memory"],
         rows,

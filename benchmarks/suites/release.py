@@ -8,13 +8,11 @@ from benchmarks.bench import Bench
 
 
 def run(bench: Bench) -> Iterator[str]:
-    release, rows = bench.release, []
+    rows = []
     for work in islice(workloads.searches(bench.inputs), 1 if bench.quick else None):
-        ours = bench.run(work.script)
-        theirs = release.run(work.script, bench.inputs.seed) if release else None
+        ours, theirs = bench.beside_release(bench.script_arguments, work.script)
         cells = [*tables.brief_usage(ours), *tables.brief_usage(theirs)]
         speed_up = tables.ratio(theirs.cpu if theirs else None, ours.cpu)
         rows.append([work.command, work.size, *cells, speed_up])
-    name = release.version if release else "The release"
-    scores = ["Score", "CPU", "Memory", f"{name}'s score", "CPU", "Memory"]
+    scores = ["Score", "CPU", "Memory", f"{bench.release_name}'s score", "CPU", "Memory"]
     yield tables.table(["Command", "Input", *scores, "CPU ratio"], rows)

@@ -12,6 +12,7 @@
 from libc.stdint cimport int64_t, uint64_t
 
 from phylonet_py._core.parsimony.unfolding cimport Unfolding
+from phylonet_py._core.parsimony.budget cimport Budget
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.control cimport Control
 
@@ -35,8 +36,7 @@ cdef class Placer:
     cdef size_t stride      # of a placement, in words
     cdef uint64_t* store
     cdef int stored
-    cdef int64_t work       # since the last poll
-    cdef int64_t node_work  # on the join in hand
+    cdef Budget budget
 
     # Forgets all placements, and sets the span of each species' tip on the tree as now loaded.
     cdef int restart(self, Span* tips, int species_count) except -1 nogil

@@ -5,30 +5,23 @@ from libc.limits cimport INT_MAX
 from libc.string cimport memmove, memset
 
 from phylonet_py._core.network.net cimport NONE
+from phylonet_py._core.parsimony.budget cimport spend
 from phylonet_py._core.support.arena cimport capacity_of
-from phylonet_py._core.support.bits cimport bit_count
+from phylonet_py._core.support.bits cimport bit_count, leading_zeros
 from phylonet_py._core.support.dispatch cimport flattened
-
-from phylonet_py.errors import LimitError
-
-cdef extern from * nogil:
-    int leading_zeros "__builtin_clzll" (unsigned long long word)
 
 cdef enum:
     MOST_NODE_WORK = 2_000_000_000
-    POLL_WORK = 1_000_000
 
-
-cdef int refuse_work() except -1 with gil:
-    raise LimitError(
-        "The alleles of one gene tree have too many placements on the copies of their species: "
-        f"the count of extra lineages stops at {<int> MOST_NODE_WORK:,} comparisons for one clade."
-    )
+cdef const char* EXCESS = (
+    "The alleles of one gene tree have too many placements on the copies of their species"
+)
 
 
 @cython.final
 cdef class Placer:
     def __cinit__(self, Unfolding tree not None, Control control not None):
+        self.budget = Budget(MOST_NODE_WORK, EXCESS, 0, 0)
         self.arena, self.tree, self.control = Arena(), tree, control
 
     cdef int restart(self, Span* tips, int species_count) except -1 nogil:
@@ -49,7 +42,7 @@ cdef class Placer:
     cdef int join(
         self, Span so_far, Span child, const uint64_t* shared, bint last, Span* joined
     ) except -1 nogil:
-        self.node_work = 0
+        self.budget.spent = 0
         joined[0] = Span(self.stored, join_all(self, so_far, child, shared, last))
         self.stored += joined.count
         return 0
@@ -83,7 +76,7 @@ cdef inline int join_sets(
                 at(placer.store, words, placer.stored + count),
             )
             count = offer(above, words, at(placer.store, words, placer.stored), count, shared)
-        spend(placer, <int64_t> child.count * count)
+        spend(&placer.budget, <int64_t> child.count * count, placer.control)
     return count
 
 
@@ -101,15 +94,6 @@ cdef inline Placement* room_at(Placer placer, int index) except NULL nogil:
     if size > capacity_of(placer.store):
         placer.arena.reserve(&placer.store, size)
     return at(placer.store, placer.tree.words, index)
-
-
-cdef inline int spend(Placer placer, int64_t work) except -1 nogil:
-    placer.work += work
-    if placer.work < POLL_WORK:
-        return 0
-    placer.node_work += placer.work
-    placer.work = 0
-    return refuse_work() if placer.node_work > MOST_NODE_WORK else placer.control.poll()
 
 
 cdef inline void combine(

@@ -6,6 +6,7 @@
 
 from libc.stdint cimport int64_t, uint64_t
 
+from phylonet_py._core.parsimony.budget cimport Budget
 from phylonet_py._core.support.arena cimport Arena
 from phylonet_py._core.support.control cimport Control
 from phylonet_py._core.network.net cimport Net
@@ -70,8 +71,7 @@ cdef class Router:
     cdef Meeting* meetings
     cdef Front[3] fronts
     cdef uint64_t* trail
-    cdef int64_t work       # since the last poll
-    cdef int64_t node_work  # on the gene-tree node in hand
+    cdef Budget budget
 
     # `free` marks the edges without a toll; it may be NULL.
     cdef int load(self, const Net* net, const bint* free) except -1 nogil

@@ -3,6 +3,7 @@
 from libc.stdint cimport INT64_MAX
 from libc.string cimport memcpy, memset
 
+from phylonet_py._core.parsimony.budget cimport spend
 from phylonet_py._core.support.arena cimport capacity_of
 from phylonet_py._core.support.bits cimport bit_count
 from phylonet_py._core.network.net cimport NONE, children_first, is_hybrid
@@ -12,8 +13,11 @@ from phylonet_py.errors import LimitError
 cdef enum:
     MOST_RETICULATIONS = 32  # two bits each
     MOST_NODE_WORK = 500_000_000
-    POLL_WORK = 1_000_000
     MEETINGS = 1 << 14
+
+cdef const char* EXCESS = (
+    "The lineages of one gene tree have too many routes through these reticulations"
+)
 
 
 cdef int refuse_reticulations() except -1 with gil:
@@ -22,15 +26,9 @@ cdef int refuse_reticulations() except -1 with gil:
     )
 
 
-cdef int refuse_work() except -1 with gil:
-    raise LimitError(
-        "The lineages of one gene tree have too many routes through these reticulations: the "
-        f"count of extra lineages stops at {<int> MOST_NODE_WORK:,} comparisons for one clade."
-    )
-
-
 cdef class Router:
     def __cinit__(self, Control control not None):
+        self.budget = Budget(MOST_NODE_WORK, EXCESS, 0, 0)
         self.arena = Arena()
         self.control = control
         self.meetings = <Meeting*> self.arena.take(MEETINGS * sizeof(Meeting))
@@ -88,23 +86,23 @@ cdef class Router:
                 self.optional[self.optional_count] = place.bit[side] or place.feeders
                 above.feeders |= self.optional[self.optional_count]
                 self.optional_count += place.toll[side] > 0
-        return spend(self, self.net.size)
+        return spend(&self.budget, self.net.size, self.control)
 
     cdef int join(
         self, const Span* spans, const int* children, int count, Span* joined
     ) except -1 nogil:
-        self.node_work = 0
+        self.budget.spent = 0
         if count == 2:
             join_two(self, spans[children[0]], spans[children[1]], joined)
         else:
             join_many(self, spans, children, count, joined)
-        return spend(self, count)
+        return spend(&self.budget, count, self.control)
 
     cdef bint join_with_trifle(
         self, const Span* spans, const int* children, int count, int edge, Span* joined
     ) except -1 nogil:
         cdef int index
-        self.node_work = 0
+        self.budget.spent = 0
         if edge != NONE:
             self.places[edge >> 1].toll[edge & 1] += 1
         join_many(self, spans, children, count, joined)
@@ -139,15 +137,6 @@ cdef inline int trail_words(const Net* net) noexcept nogil:
     return net.size // 64 + 1
 
 
-cdef inline int spend(Router router, int work) except -1 nogil:
-    router.work += work
-    if router.work < POLL_WORK:
-        return 0
-    router.node_work += router.work
-    router.work = 0
-    return refuse_work() if router.node_work > MOST_NODE_WORK else router.control.poll()
-
-
 cdef inline int edges_gained(Router router, uint64_t taken, uint64_t other) noexcept nogil:
     """How many edges are used with `taken` and not with `other`."""
     cdef int index, gained = 0
@@ -178,7 +167,7 @@ cdef inline int offer(
     """Adds the route unless another beats it, and drops those that it beats."""
     cdef int index = 0, words = front.words
     cdef uint64_t* other
-    spend(router, 1 + front.count)
+    spend(&router.budget, 1 + front.count, router.control)
     while index < front.count:
         other = front.trails + index * words
         if beats(router, &front.routes[index], other, &route, trail, words):
