@@ -2,11 +2,11 @@
 # Functions take it by pointer, as each instruction set would pass it in its own way.
 
 cdef enum:
-    LANES = 8
+    LANES = 4  # a wider vector would go through memory on all but the newest processors
 
 cdef extern from *:
     """
-    typedef double Lanes __attribute__((vector_size(64), aligned(8), may_alias));
+    typedef double Lanes __attribute__((vector_size(32), aligned(8), may_alias));
     #define NO_LANES ((Lanes) {0})
     """
     ctypedef double Lanes
@@ -15,5 +15,4 @@ cdef extern from *:
 
 cdef inline double total_of(const Lanes* vector) noexcept nogil:
     cdef const double* lanes = <const double*> vector
-    cdef double even = (lanes[0] + lanes[4]) + (lanes[2] + lanes[6])
-    return even + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])

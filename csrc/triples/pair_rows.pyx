@@ -14,7 +14,7 @@ from phylonet_py._core.triples.class_counts cimport counts_of
 from phylonet_py._core.triples.triple_tape cimport THIRD
 
 # From place LANES - k on, it keeps the first k lanes.
-cdef double[2 * LANES] MASKS = [1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0]
+cdef double[2 * LANES] MASKS = [1, 1, 1, 1, 0, 0, 0, 0]
 
 
 cdef class PairRows:
