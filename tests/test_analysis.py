@@ -9,6 +9,7 @@ import phylonet_py as pn
 from phylonet_py.networks.clades import reticulations_of
 from phylonet_py.resampling import resamples as resampling
 from phylonet_py.resampling.cross_validation import smallest_unbeaten
+from phylonet_py.search.refined_method import Refined
 from tests.generators import random_network
 
 net = pn.Network.from_newick
@@ -52,6 +53,21 @@ def test_a_tree_earns_a_reticulation_no_more_often_than_the_test_allows():
     tree = net("((((A:1,B:1):0.5,C:1):0.7,(D:1,E:1):1):14,Out:1);")
     sets = (loci_of(tree, seed=seed) for seed in range(1, 11))
     assert sum(pn.analyze(each, 2, runs=2, seed=1).suggested_k for each in sets) <= 1
+
+
+def test_steps_after_two_that_fit_noise_are_brief_also_when_resumed(monkeypatch, tmp_path):
+    loci, brief, step = loci_of(hybrid(0.3), 3000), [], Refined.step
+
+    def spy(method, k, fewer, execution):
+        if method.loci is loci:
+            brief.append(method.brief)
+        return step(method, k, fewer, execution)
+
+    monkeypatch.setattr(Refined, "step", spy)
+    job = {"folds": 0, "runs": 2, "seed": 1, "checkpoint": tmp_path / "checkpoint.jsonl"}
+    first, again = (pn.analyze(loci, 4, resume=resume, **job) for resume in (False, True))
+    assert brief == 2 * [False, False, False, False, True]
+    assert [level.score for level in again.levels] == [level.score for level in first.levels]
 
 
 def test_folds_score_each_locus_on_a_network_that_never_saw_it(loci, monkeypatch):

@@ -18,7 +18,7 @@ def run(bench: Bench) -> Iterator[str]:
     )
     for data in filter(None, sets):
         ours, theirs = bench.beside_release(command.split(), data.script(""))
-        old = theirs and theirs.cpu
+        old = theirs.cpu if theirs else None
         rows.append(
             [data.name, tables.seconds(ours.cpu), tables.seconds(old), tables.ratio(old, ours.cpu)]
         )

@@ -13,6 +13,7 @@ from phylonet_py.model.network import Network
 from phylonet_py.networks.canonical import canonical
 from phylonet_py.search.search import Search
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.search.staged import fits_noise
 from phylonet_py.search.starts import checked_start, require_three_species
 from phylonet_py.tuning import TUNING
 
@@ -51,20 +52,28 @@ class Method(ABC):
         """One for each k after those `known`. Stopped before it has any, it raises the reason."""
         fewer = known[-1] if known else None
         ranked: Ranked = []
+        gains: list[float] = []
         for k in range(len(known), self.settings.max_reticulations + 1):
             if ranked and k - ranked[0].reticulations > TUNING.idle_stages:
                 yield ranked
                 continue
             try:
-                ranked = self.step(k, fewer and canonical(fewer), execution)
+                method = self.for_noise() if fits_noise(gains) else self
+                ranked = method.step(k, fewer and canonical(fewer), execution)
             except (Cancelled, KeyboardInterrupt):
                 if fewer is None or not execution.stopped:
                     raise
                 return
             yield ranked
             fewer = ranked[0].network
+            if smaller := [each.score for each in ranked if each.reticulations < k]:
+                gains.append(ranked[0].score - max(smaller))
             if execution.stopped:
                 return
+
+    def for_noise(self) -> "Method":
+        """The method for a step after reticulations that gained next to nothing."""
+        return self
 
     def settings_for(self, k: int) -> SearchSettings:
         """The start and the named hybrids hold from the first k that has room for them."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +26,7 @@ from phylonet_py.search.method import Method, Ranked
 from phylonet_py.search.refining import TIE, Refining
 from phylonet_py.search.run import Run
 from phylonet_py.search.settings import SearchSettings
+from phylonet_py.tuning import MoveWeights
 
 # The networks that the triples propose for each k; fewer in a resample.
 _PROPOSED = 10
@@ -79,6 +81,12 @@ class Refined(Method):
         if self.loci.rooted or not self._has_quintets:
             return self._triples
         return QuartetScorer(self.loci, None, [canonical(network)])
+
+    def for_noise(self) -> "Refined":
+        """Brief, and without polishing: fits of noise are many, alike and slow to tell apart."""
+        method, moves = copy(self), MoveWeights(*self.settings.move_weights)._replace(replace=0.0)
+        method.brief, method.settings = True, replace(self.settings, move_weights=tuple(moves))
+        return method
 
     def step(self, k: int, fewer: Network | None, execution: Execution) -> Ranked:
         keep = _PROPOSED_BRIEFLY if self.brief else _PROPOSED

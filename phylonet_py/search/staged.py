@@ -99,9 +99,8 @@ def _effort(number: int) -> float:
     return 1 if number % TUNING.full_run_every == 1 else TUNING.brief_effort
 
 
-def _fits_noise(scores: list[float], unit: float) -> bool:
-    """Whether the last stages, with these scores, have gained next to nothing."""
-    gains = [later - earlier for earlier, later in pairwise(scores)]
+def fits_noise(gains: list[float], unit: float = 1.0) -> bool:
+    """Whether the last of the reticulations with these gains have gained next to nothing."""
     noise = min(TUNING.noise_gain * unit, TUNING.noise_share * sum(gains))
     return len(gains) > TUNING.noisy_stages and max(gains[-TUNING.noisy_stages :]) < noise
 
@@ -124,7 +123,9 @@ def _stages(
     usual = searcher.fitted(first) if first.reticulations <= point.reticulations else None
     scores: list[float] = []
     for limit in run.stages(point):
-        polish = not _fits_noise(scores, searcher.unit)
+        polish = not fits_noise(
+            [later - earlier for earlier, later in pairwise(scores)], searcher.unit
+        )
         stage = Stage(
             searcher, run.settings, scorer.breadth, limit, run.random(limit), shared, polish
         )
