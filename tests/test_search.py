@@ -24,6 +24,7 @@ from phylonet_py import (
 from phylonet_py._core.search.annealing import shake
 from phylonet_py._core.support.control import Control
 from phylonet_py.networks.clades import below_hybrids
+from phylonet_py.search.refined_results import SAME_SCORE
 from phylonet_py.search.search import Search
 from tests.generators import random_network, random_tree, taxon_names
 
@@ -83,7 +84,10 @@ def test_results_are_distinct_ranked_converged_and_truly_scored(seed):
     scorer = TripleScorer(noisy_trees(seed))
     found = infer(scorer.trees, 3, seed=seed, runs=3, keep=6, max_length=0.8 + seed).networks
     assert len(found) == 6
-    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
+    # The quintets order those that tie with the best, and the scores all others.
+    scores = [each.score for each in found]
+    tied = sum(value > max(scores) - SAME_SCORE for value in scores)
+    assert scores[tied:] == sorted(scores, reverse=True)[tied:]
     assert not any(a.network.same_topology(b.network) for a, b in combinations(found, 2))
     for network, value in found:
         assert_binary(network)

@@ -15,7 +15,7 @@ from phylonet_py.search.results import SearchResult
 from phylonet_py.search.settings import SearchSettings
 
 # Converged fits of networks with the same triple probabilities agree to within this.
-_SAME_SCORE = 1e-3
+SAME_SCORE = 1e-3
 
 
 def refined_result(method: Refined, execution: Execution) -> SearchResult:
@@ -37,7 +37,7 @@ def with_ties_broken(
     """The quintets order the networks that share the best pseudo-likelihood, and `keep` remain."""
 
     def ordered(ranked: list[ScoredNetwork]) -> list[ScoredNetwork]:
-        least = ranked[0].score - _SAME_SCORE * scorer.weight_scale - 1e-11 * abs(ranked[0].score)
+        least = ranked[0].score - SAME_SCORE * scorer.weight_scale - 1e-11 * abs(ranked[0].score)
         tied = [each for each in ranked if each.score >= least]
         if len(tied) > 1 and result.finished:
             ranked = _by_quintets(tied, scorer, settings, least) + ranked[len(tied) :]
