@@ -109,6 +109,15 @@ def test_threads_can_share_a_compiled_network(scorer):
         assert list(pool.map(work, range(300))) == list(map(work, range(300)))
 
 
+@pytest.mark.parametrize("criterion", ["pseudo", "likelihood"])
+def test_the_longest_chain_of_nodes_is_scored_on_a_worker_thread(criterion):
+    chain = "(" * 9991 + "((A:1,B:1):1,C:1)" + ":0.0001)" * 9990 + ":0.001,D:1);"
+    with ThreadPoolExecutor(1) as pool:
+        score = pool.submit(pp.score, chain, "((A,B),(C,D));", criterion=criterion).result()
+    joined = "(((A:1,B:1):1,C:1):1,D:1);"
+    assert score == pytest.approx(pp.score(joined, "((A,B),(C,D));", criterion=criterion))
+
+
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_a_deep_network_is_scored_on_a_worker_thread(criterion):
     deep = "(" * 4999 + "t0:1" + "".join(f",t{tip}:1):0.001" for tip in range(1, 5000)) + ";"

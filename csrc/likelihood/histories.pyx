@@ -66,9 +66,11 @@ cdef class Histories:
                 self.species_below[place] = below
         for node in range(2, <int> tips + 1):
             self.merger[node] = self.tape.constant(1 / pairs(node))
-        # Along one path of the recursion a node and its edges push at most 10 arrays, and a
-        # coalescence one.
-        self.arena.reserve(&self.stack, (10 * net.size + tips + 1) * (tips + 2) * sizeof(Group*))
+        # The recursion is as deep as the network, so its data stay off the thread's small stack.
+        # Along one path a node and its edges push at most 10 arrays and 5 groups, and a
+        # coalescence one array.
+        cdef size_t arrays = (10 * net.size + tips + 1) * (tips + 2) * sizeof(Group*)
+        self.arena.reserve(&self.stack, arrays + 5 * net.size * sizeof(Group))
         self.known.clear()
         self.rows_used = 0
         return 0
@@ -149,7 +151,7 @@ cdef int probability(Histories self, Groups groups) except -1 nogil:
     if second == ZERO:
         return ZERO
     if each[0].place % 3:
-        first = down_edge(self, each[0][0], others, key)
+        first = down_edge(self, each[0], others, key)
     else:
         first = down_node(self, each[0], others, key)
     if first == ONE or second == ONE:
@@ -188,19 +190,26 @@ cdef int down_node(Histories self, const Group* group, Groups others, Key key) e
     cdef char* free = self.free
     cdef int index, value, rank = group.place // 3
     cdef const Way* ways = self.ways + 2 * rank
-    cdef Group[3] going  # left, right, and either way
+    cdef Group* going = <Group*> push(self, 3, sizeof(Group))  # left, right, and either way
     for index in range(3):
         going[index] = new_group(self, ways[index & 1].place, group.tips)
     for index in range(group.count if ways[0].place != NONE else 0):
         join(self, &going[ways_down(self, group.clades[index], rank) - 1], group.clades[index])
-    cdef Sum total = Sum(ZERO, False)
-    key = plus(key, placed(group.key, group.place))
-    value = recalled(self.known, key) if going[2].count else UNKNOWN
-    if value == UNKNOWN:
-        each_descent(self, going, others, &total)
-        value = self.known.remember(key, total.value) if going[2].count else total.value
+    if going[2].count:
+        value = with_choices(self, going, others, plus(key, placed(group.key, group.place)))
+    else:
+        value = probability_with(self, others, &going[0], &going[1])
     self.free = free
     return value
+
+
+cdef int with_choices(Histories self, Group* going, Groups others, Key key) except -1 nogil:
+    cdef Sum total = Sum(ZERO, False)
+    cdef int value = recalled(self.known, key)
+    if value != UNKNOWN:
+        return value
+    each_descent(self, going, others, &total)
+    return self.known.remember(key, total.value)
 
 
 cdef int each_descent(Histories self, Group* going, Groups others, Sum* total) except -1 nogil:
@@ -271,8 +280,8 @@ cdef int above_root(Histories self, const Group* group) except -1 nogil:
     return self.known.remember(key, value)
 
 
-cdef int down_edge(Histories self, Group group, Groups others, Key key) except -1 nogil:
-    cdef int row = undone(self, &group, others, key)
+cdef int down_edge(Histories self, const Group* group, Groups others, Key key) except -1 nogil:
+    cdef int row = undone(self, group, others, key)
     if self.rows[row - 1] != NONE:
         return self.rows[row - 1]
     cdef int index, histories, total = ZERO
@@ -292,13 +301,17 @@ cdef inline int undone(Histories self, const Group* group, Groups others, Key ke
     undone, the probability of the lineages that then stand at the bottom of the edge."""
     cdef Key whole = plus(key, placed(group.key, group.place))
     cdef int row = recalled(self.known, whole)
-    return self.known.remember(whole, new_row(self, group, others, key)) if row == UNKNOWN else row
-
-
-cdef int new_row(Histories self, const Group* group, Groups others, Key key) except -1 nogil:
-    cdef int mergers = group.tips - group.count
+    if row != UNKNOWN:
+        return row
     expect_undone(self, group, key)
-    cdef int index, clade, split, row, j, value = at_bottom(self, group, others)
+    cdef int value = at_bottom(self, group, others)
+    return self.known.remember(whole, new_row(self, group, others, key, value))
+
+
+cdef int new_row(
+    Histories self, const Group* group, Groups others, Key key, int value
+) except -1 nogil:
+    cdef int index, clade, split, row, j, mergers = group.tips - group.count
     cdef Group earlier
     cdef char* free = self.free
     cdef Sum* sums = <Sum*> memset(push(self, mergers, sizeof(Sum)), 0, mergers * sizeof(Sum))
@@ -358,8 +371,9 @@ cdef int at_bottom(Histories self, const Group* group, Groups others) except -1 
             return ZERO
     cdef char* free = self.free
     cdef Groups groups = new_groups(self, others.count + 1)
-    cdef Group lowered = group[0]
+    cdef Group* lowered = <Group*> push(self, 1, sizeof(Group))
     cdef const Group* other
+    lowered[0] = group[0]
     lowered.place = 3 * rank
     for index in range(others.count):
         other = others.each[index]
@@ -368,8 +382,8 @@ cdef int at_bottom(Histories self, const Group* group, Groups others) except -1 
             lowered.clades = <int*> push(self, group.tips + other.tips, sizeof(int))
             memcpy(lowered.clades, group.clades, group.count * sizeof(int))
             for member in range(other.count):
-                join(self, &lowered, other.clades[member])
-    enlist(&groups, &lowered, True)
+                join(self, lowered, other.clades[member])
+    enlist(&groups, lowered, True)
     cdef int value = probability(self, groups)
     self.free = free
     return value
