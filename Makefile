@@ -24,12 +24,13 @@ lint: build $(VENV)/tools
 
 # Python itself is not instrumented, so the runtimes are preloaded (the C++ one for libraries
 # that throw), and it does not free everything at exit, so that is no sign of a leak.
+# Instrumented stack frames are several times as large.
 sanitize: $(VENV)/tools
 	rm -rf $(addprefix $(CHECKED)/,$(COPIED))
 	mkdir -p $(CHECKED)
 	tar -cf - --exclude='*.so' --exclude=__pycache__ $(COPIED) | tar -xf - -C $(CHECKED)
 	cd $(CHECKED) && PHYLONET_PY_CHECKED=1 $(BIN)/python setup.py -q build_ext --inplace
-	cd $(CHECKED) && PYTHONPATH="$$PWD" PYTHONMALLOC=malloc \
+	ulimit -s 65532 && cd $(CHECKED) && PYTHONPATH="$$PWD" PYTHONMALLOC=malloc \
 		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 		$(BIN)/python -m pytest -q --capture=sys $(TESTS)
