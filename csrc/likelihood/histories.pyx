@@ -10,7 +10,6 @@ from phylonet_py._core.likelihood.configurations cimport UNKNOWN, expect, plus, 
 from phylonet_py._core.likelihood.product_tape cimport ONE, ZERO, reserve_affordably
 from phylonet_py._core.likelihood.transitions cimport pairs
 from phylonet_py._core.network.net cimport NONE
-from phylonet_py._core.support.arena cimport capacity_of
 from phylonet_py._core.support.control cimport Control
 from phylonet_py._core.support.rng cimport mix
 
@@ -326,8 +325,7 @@ cdef int new_row(
     self.free = free
     row = self.rows_used + 1
     self.rows_used += mergers + 2
-    if self.rows_used * sizeof(int) > capacity_of(self.rows):
-        reserve_affordably(self.arena, &self.rows, self.rows_used * sizeof(int))
+    reserve_affordably(self.arena, &self.rows, self.rows_used * sizeof(int))
     self.rows[row - 1], self.rows[row] = NONE, value
     for j in range(mergers):
         self.rows[row + j + 1] = sums[j].value

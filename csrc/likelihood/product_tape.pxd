@@ -1,4 +1,4 @@
-from phylonet_py._core.support.arena cimport Arena
+from phylonet_py._core.support.arena cimport Arena, capacity_of
 from phylonet_py._core.fitting.parameters cimport Parameters
 from phylonet_py._core.support.wide cimport Wide
 
@@ -66,5 +66,9 @@ cdef class ProductTape:
     cdef void backward_wide(self) noexcept nogil
 
 
-# As Arena.reserve, but stops with a message while there still is memory.
-cdef int reserve_affordably(Arena arena, void* slot, size_t size) except -1 nogil
+cdef int grow_affordably(Arena arena, void* slot, size_t size) except -1 nogil
+
+
+cdef inline int reserve_affordably(Arena arena, void* slot, size_t size) except -1 nogil:
+    """As Arena.reserve, but stops with a message while there still is memory."""
+    return 0 if size <= capacity_of((<void**> slot)[0]) else grow_affordably(arena, slot, size)

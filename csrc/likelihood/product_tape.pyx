@@ -3,7 +3,6 @@
 from libc.math cimport NAN, log, log1p
 from libc.string cimport memcpy, memset
 
-from phylonet_py._core.support.arena cimport capacity_of
 from phylonet_py._core.network.net cimport NONE, is_hybrid
 from phylonet_py._core.fitting.parameters cimport Variable, gamma_key, length_key, use
 from phylonet_py._core.likelihood.transitions cimport fill_transitions, pairs
@@ -27,9 +26,7 @@ cdef int refuse_growth(size_t size, size_t used) except -1 with gil:
     return 0
 
 
-cdef int reserve_affordably(Arena arena, void* slot, size_t size) except -1 nogil:
-    if size <= capacity_of((<void**> slot)[0]):
-        return 0
+cdef int grow_affordably(Arena arena, void* slot, size_t size) except -1 nogil:
     if size > SMALL:
         refuse_growth(size, arena.used)
     return arena.reserve(slot, size)
@@ -75,10 +72,7 @@ cdef class ProductTape:
             return total
         if total == ZERO:
             total = new_value(self, 0)
-        if (self.product_count + 1) * sizeof(Product) > capacity_of(self.products):
-            reserve_affordably(
-                self.arena, &self.products, (self.product_count + 1) * sizeof(Product)
-            )
+        reserve_affordably(self.arena, &self.products, (self.product_count + 1) * sizeof(Product))
         self.products[self.product_count] = Product(total, left, right)
         self.product_count += 1
         return total
@@ -200,8 +194,7 @@ cdef inline double bounded(double slope) noexcept nogil:
 
 
 cdef inline int new_value(ProductTape tape, double initial) except -1 nogil:
-    if (tape.value_count + 1) * sizeof(double) > capacity_of(tape.initial):
-        reserve_affordably(tape.arena, &tape.initial, (tape.value_count + 1) * sizeof(double))
+    reserve_affordably(tape.arena, &tape.initial, (tape.value_count + 1) * sizeof(double))
     tape.initial[tape.value_count] = initial
     tape.value_count += 1
     return tape.value_count - 1

@@ -210,7 +210,7 @@ cdef class Searcher:
 
     cdef int load(self, Point point) except -1:
         self.check(point)
-        self.pending = self.passed = 0
+        self.pending = 0
         with nogil:
             self.accept(&point.net)
         return 0

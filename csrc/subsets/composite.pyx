@@ -85,8 +85,9 @@ cdef class Composite(SmoothCriterion):
 
     cdef double evaluate(self, bint with_slopes) except? 1 nogil:
         cdef double score = 0
-        self.parameters.clear_slopes()
-        if self.triples is not None:
+        if self.triples is None:
+            self.parameters.clear_slopes()
+        else:
             score = self.triples.evaluate(with_slopes)
         self.tape.forward()
         score += weighted_logs(
